@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.20)
+project(jaywalk VERSION 0.1.0 LANGUAGES C DESCRIPTION "What a JVM was doing, read from outside it")
+
+option(JW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(JW_TESTS "Build the unit tests and test tools" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wformat-security -Wno-missing-field-initializers)
+if(JW_SANITIZE)
+  add_compile_definitions(JW_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET libdw libelf libarchive jansson)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+
+file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
+file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+
+add_library(jaywalk_static STATIC ${LIBRARY_SOURCES})
+set_target_properties(jaywalk_static PROPERTIES OUTPUT_NAME jaywalk)
+target_compile_definitions(jaywalk_static PRIVATE JW_VERSION="${PROJECT_VERSION}")
+target_include_directories(jaywalk_static PUBLIC include src)
+target_link_libraries(jaywalk_static PUBLIC PkgConfig::DEPENDENCIES ${IBERTY_LIBRARY} Threads::Threads m)
+
+add_executable(jaywalk ${COMMAND_SOURCES})
+target_link_libraries(jaywalk PRIVATE jaywalk_static)
+
+if(JW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+/* Makes errors. A message starts in lower case and names the thing, the cause and the way out. */
+#pragma once
+
+#include "base/common.h"
+
+#define JW_RETURNS_ERROR JW_MUST_USE __attribute__((returns_nonnull))
+
+JW_RETURNS_ERROR JW_PRINTF(2, 3) jw_error *jw_fail(jw_error_kind kind, const char *format, ...);
+/* Appends ": " and the text of the errno value `number`, which also chooses the kind. */
+JW_RETURNS_ERROR JW_PRINTF(2, 3) jw_error *jw_fail_errno(int number, const char *format, ...);
+/* Allocates nothing. */
+JW_RETURNS_ERROR jw_error *jw_fail_no_memory(void);
+
+/* Returns from the calling function if `call` fails. */
+#define JW_TRY(call)                                                                                                   \
+    do {                                                                                                               \
+        jw_error *failure_ = (call);                                                                                   \
+        if (failure_)                                                                                                  \
+            return failure_;                                                                                           \
+    } while (0)
