@@ -1,0 +1,59 @@
+/* What differs between CPUs, as data, so that any build reads any CPU's cores. */
+#pragma once
+
+#include "base/cursor.h"
+
+enum { JW_MAX_REGISTERS = 32, JW_NO_REGISTER = -1, JW_WORD = 8 };
+
+/* The general registers, by their DWARF numbers. */
+typedef struct {
+    jw_addr pc;
+    uint32_t known; /* A bit for each register that has a value. */
+    uint64_t value[JW_MAX_REGISTERS];
+} jw_registers;
+
+static inline bool jw_register_known(const jw_registers *registers, int number) {
+    return number >= 0 && number < JW_MAX_REGISTERS && registers->known >> number & 1;
+}
+
+/* 0 if it is not known. */
+static inline uint64_t jw_register(const jw_registers *registers, int number) {
+    return jw_register_known(registers, number) ? registers->value[number] : 0;
+}
+
+static inline void jw_register_set(jw_registers *registers, int number, uint64_t value) {
+    registers->value[number] = value;
+    registers->known |= UINT32_C(1) << number;
+}
+
+/* Where a structure of the kernel's keeps the registers, in words. */
+typedef struct {
+    size_t words;
+    uint8_t pc;
+    uint8_t slot[JW_MAX_REGISTERS];
+} jw_register_layout;
+
+typedef struct {
+    const char *name; /* As in the JSON. */
+    uint16_t elf_machine;
+    int register_count;
+    int sp, fp;
+    int link_register;     /* JW_NO_REGISTER if a call pushes its return address. */
+    uint32_t callee_saved; /* A bit for each register that a call preserves. */
+    unsigned red_zone;     /* Bytes below sp that a function may use. */
+
+    jw_register_layout prstatus;   /* NT_PRSTATUS's registers, in a core and from ptrace. */
+    jw_register_layout sigcontext; /* The registers that a signal frame saves. */
+
+    int syscall_argument; /* The register of a system call's first argument. */
+    int futex_syscall;
+} jw_arch;
+
+extern const jw_arch jw_arch_x86_64, jw_arch_aarch64;
+
+/* NULL for a CPU that has no table. */
+const jw_arch *jw_arch_of_machine(unsigned elf_machine);
+
+/* False if `bytes` is too short for the layout. */
+bool jw_registers_decode(const jw_arch *arch, const jw_register_layout *layout, jw_bytes bytes,
+                         jw_registers *registers);

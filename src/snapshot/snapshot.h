@@ -1,0 +1,214 @@
+/* The data model: plain data about threads, frames, locks and the crash, with no pointer back into a target.
+ *
+ * What is unknown is NULL or 0. Every string is valid UTF-8 and lives in the snapshot's arena, or is a literal. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+
+typedef struct jw_thread jw_thread;
+
+typedef enum {
+    JW_SOURCE_LIVE,
+    JW_SOURCE_CORE,
+    JW_SOURCE_BUNDLE,
+    JW_SOURCE_HS_ERR,
+    JW_SOURCE_JAVACORE,
+    JW_SOURCE_THREAD_DUMP,
+    JW_SOURCE_OPENJ9_CONSOLE,
+} jw_source_kind;
+
+typedef enum { JW_VM_NONE, JW_VM_HOTSPOT, JW_VM_OPENJ9 } jw_vm_kind;
+
+typedef enum { JW_UNKNOWN, JW_NO, JW_YES } jw_answer;
+
+/* java.lang.Thread.State */
+typedef enum {
+    JW_STATE_UNKNOWN,
+    JW_STATE_NEW,
+    JW_STATE_RUNNABLE,
+    JW_STATE_BLOCKED,
+    JW_STATE_WAITING,
+    JW_STATE_TIMED_WAITING,
+    JW_STATE_TERMINATED,
+} jw_thread_state;
+
+typedef enum {
+    JW_ROLE_NATIVE, /* Not known to belong to the VM. */
+    JW_ROLE_JAVA,
+    JW_ROLE_COMPILER,
+    JW_ROLE_GC,
+    JW_ROLE_VM, /* The VM thread and the VM's other helpers. */
+} jw_thread_role;
+
+/* What the VM takes a Java thread to be running. */
+typedef enum {
+    JW_RUNS_UNKNOWN,
+    JW_RUNS_JAVA,
+    JW_RUNS_NATIVE,
+    JW_RUNS_VM,
+    JW_RUNS_NOTHING, /* Blocked in the VM. */
+} jw_activity;
+
+typedef enum {
+    JW_LOCK_MONITOR,
+    JW_LOCK_OWNABLE,    /* java.util.concurrent. Held by a thread, not by one of its frames. */
+    JW_LOCK_MUTEX,      /* A pthread mutex. */
+    JW_LOCK_CLASS_INIT, /* The right to initialise a class. */
+} jw_lock_kind;
+
+#define JW_NO_FRAME SIZE_MAX
+
+typedef struct {
+    jw_lock_kind kind;
+    bool eliminated; /* The compiler proved that no other thread can see it. */
+    /* The object's class; "pthread_mutex_t"; or the class that is being initialised. */
+    const char *class_name;
+    const char *detail; /* The class that a java.lang.Class object stands for, or a mutex's symbol. */
+    jw_addr address;
+    size_t frame; /* The index of the frame that holds it, or JW_NO_FRAME. */
+} jw_lock;
+
+typedef enum {
+    JW_WAIT_NONE,
+    JW_WAIT_ENTER,   /* To take a monitor, a mutex or a class's initialisation. */
+    JW_WAIT_NOTIFY,  /* In Object.wait(), having let the monitor go. */
+    JW_WAIT_REENTER, /* To take the monitor back after Object.wait(). */
+    JW_WAIT_PARK,    /* On a park blocker, which has an owner only if it is an ownable lock. */
+    JW_WAIT_SLEEP,   /* In Thread.sleep(), on no lock. */
+} jw_wait_kind;
+
+typedef struct {
+    jw_wait_kind kind;
+    jw_lock lock;           /* All zero if the wait is on nothing, or on something unknown. */
+    const jw_thread *owner; /* A thread of the same snapshot. */
+    const char *owner_name; /* Also set where the owner has ended, or is not in the snapshot. */
+} jw_wait;
+
+/* What a compiler thread is working on. */
+typedef struct {
+    const char *method; /* "demo.Checksum.mix" */
+    const char *descriptor;
+    jw_frame_mode compiler;
+    int tier;          /* HotSpot's, 1 to 4. */
+    const char *level; /* OpenJ9's, such as "warm". */
+    bool on_stack_replacement;
+} jw_compilation;
+
+struct jw_thread {
+    int64_t tid; /* As the reader's kernel numbers it. A virtual thread has none. */
+    int64_t java_id;
+    jw_addr address; /* Of the VM's own record of the thread. */
+    const char *name;
+    jw_thread_role role;
+    jw_thread_state state;
+    jw_activity activity;
+    jw_answer daemon;
+    int priority;
+    bool is_virtual;
+    bool crashed;
+    bool complete;           /* The walk reached the root with no gap. */
+    const char *stop_reason; /* Why it did not. */
+    /* A mounted virtual thread and its carrier point at each other. The virtual thread's frames, down to its own
+     * root, are followed by the carrier's from `carrier_frame` on. The carrier lists only its own. */
+    const jw_thread *carrier, *mounted;
+    size_t carrier_frame;
+    JW_VECTOR(const jw_frame *) frames; /* Innermost first. Threads may share one array. */
+    JW_VECTOR(jw_lock) locks;           /* In the order of their frames. */
+    jw_wait wait;
+    jw_compilation compiling;
+    jw_range stack; /* Guard pages included. */
+    jw_addr sp;     /* Where the thread faulted, if it crashed; else at its innermost frame. */
+    uint64_t cpu_ns;
+};
+
+typedef enum { JW_ACCESS_UNKNOWN, JW_ACCESS_READ, JW_ACCESS_WRITE, JW_ACCESS_EXECUTE } jw_access;
+
+/* How the process died. All zero if it did not. */
+typedef struct {
+    bool happened;
+    const char *signal; /* The one that began the crash: "SIGSEGV", or Windows' "EXCEPTION_ACCESS_VIOLATION". */
+    const char *code;   /* "SEGV_MAPERR", "SI_USER" */
+    int sender_pid;     /* If a process sent the signal. */
+    bool has_address;
+    jw_addr address;
+    jw_access access;
+    const char *mapped_file; /* The file that is mapped at `address`. */
+    jw_thread *thread;
+    /* The frame that faulted or raised the fatal error, beneath the handler and its abort(). It is one of the
+     * thread's frames, if the source lists those. */
+    const jw_frame *frame;
+    const char *error;    /* The VM's headline: "Internal Error", "Out of Memory Error", "OutOfMemoryError". */
+    const char *location; /* In the VM's source: "graphKit.cpp:1234". */
+    const char *message;  /* The VM's own words: "guarantee(x) failed: ...". */
+} jw_crash;
+
+typedef enum { JW_SAFEPOINT_UNKNOWN, JW_SAFEPOINT_NONE, JW_SAFEPOINT_PENDING, JW_SAFEPOINT_REACHED } jw_safepoint;
+
+typedef struct {
+    jw_vm_kind kind;
+    const char *version;   /* "21.0.10+7" */
+    const char *name;      /* "OpenJDK 64-Bit Server VM" */
+    const char *java_home; /* Libraries under it are the JDK's own. */
+    const char *arguments; /* The JVM options, joined by spaces. */
+    const char *command;   /* The main class or jar, and its arguments. */
+    const char *collector; /* "G1", "Serial", "Parallel", "CMS", "Shenandoah", "ZGC", "Epsilon" */
+    const char *operation; /* The VM operation in progress. */
+    jw_safepoint safepoint;
+} jw_vm_info;
+
+typedef struct {
+    const char *name; /* As in jw_frame.module. */
+    const char *path;
+    const char *build_id;
+    jw_range range;
+} jw_module_info;
+
+/* Something else that the source states and a verdict may rest on, such as the free memory. */
+typedef struct {
+    const char *key, *value;
+} jw_fact;
+
+/* Each thread waits for the next, and the last for the first. */
+typedef JW_VECTOR(const jw_thread *) jw_cycle;
+
+struct jw_snapshot {
+    jw_arena arena;
+    jw_source_kind source;
+    int pid;
+    const char *arch; /* "x86_64", "aarch64", "ppc64le", ... */
+    const char *os;   /* "linux", "windows", "macos", "aix", ... */
+    const char *time; /* When it was taken or written: "2026-01-31 14:05:09", or as the text dump puts it. */
+    const char *executable;
+    bool has_pause;
+    double pause_ms; /* The longest that any thread was held. */
+    jw_vm_info vm;
+    jw_crash crash;
+    JW_VECTOR(jw_thread *) threads; /* The crashed thread is first. */
+    JW_VECTOR(jw_cycle) deadlocks;
+    JW_VECTOR(jw_module_info) modules;
+    JW_VECTOR(jw_fact) facts;
+    jw_strings missing_files; /* Paths that the walk needed and could not get. */
+    jw_strings warnings;
+    jw_dictionary known_strings, known_frames;
+};
+
+/* NULL if out of memory. */
+jw_snapshot *jw_snapshot_new(jw_source_kind source);
+/* Appends a zeroed thread. NULL if out of memory. */
+jw_thread *jw_snapshot_add_thread(jw_snapshot *snapshot);
+
+/* The snapshot's one copy of these bytes, as valid UTF-8. */
+const char *jw_snapshot_text(jw_snapshot *snapshot, const void *bytes, size_t size);
+/* The same for a C string. NULL stays NULL. */
+const char *jw_snapshot_string(jw_snapshot *snapshot, const char *text);
+/* The snapshot's one copy of a frame and its strings, so equal frames are equal pointers. Never NULL. */
+const jw_frame *jw_snapshot_frame(jw_snapshot *snapshot, const jw_frame *frame);
+
+/* Adds a warning, unless it is there already. */
+JW_PRINTF(2, 3) void jw_snapshot_warn(jw_snapshot *snapshot, const char *format, ...);
+const char *jw_snapshot_fact(const jw_snapshot *snapshot, const char *key);
+
+/* The last step in making a snapshot: puts the crashed thread first, finds the owner of each awaited lock that has
+ * none yet among the locks that threads hold, and lists the deadlocks. Fails only if memory ran out at some point. */
+JW_MUST_USE jw_error *jw_snapshot_finish(jw_snapshot *snapshot);

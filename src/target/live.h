@@ -1,0 +1,23 @@
+/* Gets a steady view of a live process while holding as few threads as possible, as briefly as possible. */
+#pragma once
+
+#include "target/target.h"
+
+/* Lists the mappings and threads anew, stopping none, and drops all cached and kept memory. A thread asleep in the
+ * kernel comes out `resting`, with its pc, sp and system call; any other has no registers yet. */
+JW_MUST_USE jw_error *jw_live_survey(jw_target *target);
+
+/* False only if the kernel shows that this resting thread has not run since the survey. */
+bool jw_live_task_moved(jw_target *target, const jw_task *task);
+
+/* Stops these threads together, fills in their registers, drops cached memory, calls `while_stopped`, and leaves
+ * each thread as it was found. A thread that has ended, or cannot be stopped in time, gets a `problem` and keeps
+ * what it had. `pause_ns` receives the longest that any was held. */
+JW_MUST_USE jw_error *jw_live_pause(jw_target *target, jw_task *const *tasks, size_t count,
+                                    void (*while_stopped)(void *context), void *context, uint64_t *pause_ns);
+
+/* Copies the pages of a range now, in bulk, replacing earlier copies. Reads see the copy until the next survey. */
+void jw_live_keep(jw_target *target, jw_range range);
+
+/* Drops cached memory, but not kept memory, so that reads see the present. Costs next to nothing. */
+void jw_live_refresh(jw_target *target);

@@ -1,0 +1,96 @@
+/* The memory, mappings and threads of a live process, a core or a bundle, behind one interface. */
+#pragma once
+
+#include "arch/arch.h"
+#include "base/input.h"
+#include "base/vector.h"
+
+typedef struct jw_target jw_target;
+
+typedef enum { JW_TARGET_LIVE, JW_TARGET_CORE, JW_TARGET_BUNDLE } jw_target_kind;
+
+typedef struct {
+    jw_range range;
+    uint64_t offset;  /* In the file. */
+    const char *path; /* As the target knows it, without " (deleted)"; "[vdso]"; NULL if anonymous. */
+    bool readable, writable, executable;
+} jw_mapping;
+
+typedef struct {
+    int number; /* 0 if there is none. */
+    int code;
+    jw_addr address; /* Of a fault. */
+    int sender_pid;  /* Of a signal that was sent. */
+} jw_signal;
+
+/* One of the kernel's threads. */
+typedef struct {
+    int tid;
+    const char *name;       /* The kernel's, if it is known. */
+    jw_registers registers; /* pc is 0 if none could be had, and `problem` says why. */
+    const char *problem;
+    bool in_syscall;
+    int syscall;
+    uint64_t syscall_arguments[6];
+    jw_addr thread_pointer; /* 0 if it is not known. */
+    uint64_t cpu_ns;        /* 0 if it is not known. */
+    /* Live only: asleep in the kernel when surveyed, and not stopped since. Only pc and sp are known. */
+    bool resting;
+} jw_task;
+
+typedef struct {
+    jw_target_kind kind;
+    const jw_arch *arch;
+    int pid;
+    const char *executable;
+    jw_addr code_address_mask;      /* The bits of a code pointer that are no signature. */
+    JW_VECTOR(jw_mapping) mappings; /* In order, and not overlapping. */
+    JW_VECTOR(jw_task) tasks;
+    jw_signal fatal_signal; /* What killed the process. None for a live one, or a core taken by a debugger. */
+    int fatal_tid;
+    /* These two grow as files are asked for. A warning names the cause and the cure. */
+    jw_strings warnings, missing_files;
+} jw_target_info;
+
+/* Does not stop the process. Lists its mappings; jw_live_survey lists its threads. */
+JW_MUST_USE jw_error *jw_target_open_pid(int pid, const jw_options *options, jw_target **target);
+/* Whether a file that starts with these bytes is ELF, and so for jw_target_open_core to accept or refuse. */
+bool jw_is_elf(jw_bytes head);
+/* `input` must outlive the target. */
+JW_MUST_USE jw_error *jw_target_open_core(jw_input *input, const jw_options *options, jw_target **target);
+void jw_target_close(jw_target *target);
+
+jw_target_info *jw_target_about(jw_target *target);
+const jw_mapping *jw_target_mapping_at(jw_target *target, jw_addr address);
+/* The task that the target itself calls `tid`: in a pid namespace, that differs from jw_task.tid. */
+jw_task *jw_target_task_by_own_tid(jw_target *target, int tid);
+
+/* Reads through a cache, and from the mapped file where a core leaves pages out. On failure `buffer` is zeroed. */
+bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t size);
+
+/* An unsigned integer of up to 8 bytes; 0 if it cannot be read. */
+static inline uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size) {
+    uint64_t value = 0;
+    jw_target_read(target, address, &value, JW_MIN(size, sizeof value));
+    return value;
+}
+
+static inline uint64_t jw_target_word(jw_target *target, jw_addr address) {
+    return jw_target_uint(target, address, JW_WORD);
+}
+
+/* A C string's raw bytes, cut to fit `size`, and always terminated. False if it cannot be read. */
+bool jw_target_string(jw_target *target, jw_addr address, char *buffer, size_t size);
+
+/* A file on this machine. It stays open and mapped until the target is closed. */
+typedef struct {
+    const char *path;
+    int fd;
+    jw_bytes bytes;
+} jw_file;
+
+/* The very file that `mapping` maps, or NULL. One that is missing or differs from what the target mapped is named,
+ * once, in the target's warnings and missing files. */
+const jw_file *jw_target_mapped_file(jw_target *target, const jw_mapping *mapping);
+/* Another regular file of the target's machine, such as a debug file, or NULL. Its absence is no warning. */
+const jw_file *jw_target_other_file(jw_target *target, const char *path);
