@@ -1,0 +1,101 @@
+"""Fixtures that put real JVMs into known states.
+
+A test that takes `jdk` runs once for each JDK; `@pytest.mark.jdks(first, last)` narrows that.
+"""
+
+import itertools
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+
+import pytest
+
+from support import scenario
+from support.jdks import all_jdks
+
+
+@dataclass(frozen=True)
+class Running:
+    jdk: scenario.Jdk
+    program: scenario.Program
+    process: subprocess.Popen
+
+    @property
+    def pid(self):
+        return self.process.pid
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "jdks(first, last=None): the JDK versions that a test is for")
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.write_line("JDKs: " + ", ".join(f"{name} ({jdk.home})" for name, jdk in all_jdks().items()))
+
+
+def pytest_generate_tests(metafunc):
+    if "jdk" not in metafunc.fixturenames:
+        return
+    marker = metafunc.definition.get_closest_marker("jdks")
+    first, last = (*marker.args, 999)[:2] if marker else (0, 999)
+    chosen = [pytest.param(jdk, id=name) for name, jdk in all_jdks().items() if first <= jdk.version <= last]
+    none = pytest.mark.skip(reason=f"JAYWALK_JDKS holds no JDK that this test is for ({first} or later)")
+    metafunc.parametrize("jdk", chosen or [pytest.param(None, marks=none)])
+
+
+def pytest_sessionfinish(session):
+    """In CI every JDK and tool is there, so a skip is a fault."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """Removed after each test, since cores are large."""
+    yield tmp_path
+    if not os.environ.get("JAYWALK_KEEP"):
+        shutil.rmtree(tmp_path, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory):
+    """One folder for the whole run, which parallel workers share."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture
+def build(tmp_path, run_folder):
+    """build(jdk, "jni-crash", flags, args) gives a Program in a folder of its own."""
+    numbers = itertools.count()
+
+    def build_scenario(jdk, name, flags=(), args=()):
+        cache = run_folder / f"built-{name}-{list(all_jdks().values()).index(jdk)}"
+        work = tmp_path / f"{name}-{next(numbers)}"
+        return scenario.build(scenario.SCENARIOS / name, jdk.home, work, flags, args, cache)
+
+    return build_scenario
+
+
+@pytest.fixture
+def launch(build):
+    """launch(jdk, "jni-sandwich", flags, args) gives a JVM that is in its state, and ends it after the test."""
+    started = []
+
+    def launch_scenario(jdk, name, flags=(), args=()):
+        program = build(jdk, name, flags, args)
+        started.append(scenario.start(program))
+        return Running(jdk, program, started[-1])
+
+    yield launch_scenario
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def crash(build):
+    """crash(jdk, "jni-crash", flags, args) gives what the JVM left: a kernel core, and perhaps an hs_err file."""
+    return lambda jdk, name, flags=(), args=(): scenario.crash(build(jdk, name, flags, args))
