@@ -1,0 +1,61 @@
+/* From a snapshot, and nothing else, to a verdict. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+typedef enum {
+    JW_CAUSE_UNKNOWN,
+    JW_CAUSE_NONE,
+    JW_CAUSE_NATIVE_LIBRARY,
+    JW_CAUSE_JIT_COMPILER,
+    JW_CAUSE_COMPILED_CODE,
+    JW_CAUSE_VM_INTERNAL,
+    JW_CAUSE_GC,
+    JW_CAUSE_STACK_OVERFLOW,
+    JW_CAUSE_NATIVE_OUT_OF_MEMORY,
+    JW_CAUSE_JAVA_OUT_OF_MEMORY,
+    JW_CAUSE_MAPPED_FILE,
+    JW_CAUSE_DEADLOCK,
+    JW_CAUSE_SAFEPOINT_STALL,
+} jw_cause;
+
+/* As JSON spells it: "native-library". */
+const char *jw_cause_name(jw_cause cause);
+
+typedef struct {
+    jw_strings cycle; /* Empty if there is no recursion. Each function calls the next. */
+    size_t repeats;   /* Among the frames that the source lists. */
+} jw_recursion;
+
+enum { JW_SIGNATURE_LENGTH = 12 };
+
+/* Holds no pointer into its snapshot. What is unknown is NULL or 0. Its strings quote the target, unescaped. */
+typedef struct {
+    jw_source_kind source;
+    jw_vm_kind vm_kind;
+    const char *vm_version;
+    const char *vm_arguments;
+    const char *command;
+    int pid;
+    size_t thread_count;
+
+    jw_cause cause;
+    const char *summary; /* One sentence. */
+    const char *signal;
+    const char *crashed_thread;
+    const char *top_frame; /* The one that faulted. */
+    const char *compiling; /* "demo.Checksum.mix" */
+    jw_recursion recursion;
+    JW_VECTOR(jw_strings) deadlocks; /* Thread names. */
+    /* Equal for two reports of one fault, whatever the pid, addresses, depth of recursion, patch release or source. */
+    char signature[JW_SIGNATURE_LENGTH + 1];
+
+    jw_strings evidence;   /* Sentences. */
+    jw_strings stack;      /* The few frames that matter most, as lines to print, innermost first. */
+    jw_strings next_steps; /* Sentences. */
+    jw_strings workaround; /* JVM arguments, to be given together. Not quoted: see jw_shell_words. */
+    jw_strings warnings;
+} jw_report;
+
+/* All that the report holds is put in `arena`. Fails only if memory runs out. */
+JW_MUST_USE jw_error *jw_explain_snapshot(jw_arena *arena, const jw_snapshot *snapshot, jw_report *report);

@@ -1,0 +1,50 @@
+#include "explain/findings.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+static const char *own_text(jw_findings *findings, const char *text) {
+    return text ? jw_text_from_utf8(&findings->arena, text, strlen(text)) : NULL;
+}
+
+static void add_to_group(jw_findings *findings, jw_finding *finding) {
+    jw_arena *arena = &findings->arena;
+    const char *signature = finding->report.signature;
+    jw_finding_list *group = jw_dictionary_get(&findings->groups_by_signature, signature, JW_SIGNATURE_LENGTH);
+    if (group) {
+        JW_PUSH(arena, group, finding);
+        return;
+    }
+    group = JW_NEW(arena, jw_finding_list);
+    if (group && JW_PUSH(arena, group, finding) && JW_PUSH(arena, &findings->groups, group))
+        jw_dictionary_put(arena, &findings->groups_by_signature, signature, JW_SIGNATURE_LENGTH, group);
+}
+
+jw_error *jw_findings_add(jw_findings *findings, const char *path, const jw_snapshot *snapshot, jw_finding **added) {
+    jw_finding *finding = JW_NEW(&findings->arena, jw_finding);
+    if (!finding)
+        return jw_fail_no_memory();
+    finding->path = own_text(findings, path);
+    JW_TRY(jw_explain_snapshot(&findings->arena, snapshot, &finding->report));
+    JW_PUSH(&findings->arena, &findings->reports, finding);
+    add_to_group(findings, finding);
+    if (added)
+        *added = finding;
+    return jw_arena_check(&findings->arena);
+}
+
+void jw_findings_skip(jw_findings *findings, const char *path, const char *reason) {
+    JW_PUSH(&findings->arena, &findings->skipped, (jw_skipped){own_text(findings, path), own_text(findings, reason)});
+}
+
+static int compare_groups(const void *left, const void *right) {
+    const jw_finding_list *a = *(jw_finding_list *const *)left, *b = *(jw_finding_list *const *)right;
+    if (a->count != b->count)
+        return JW_COMPARE(b->count, a->count);
+    return strcmp(a->items[0]->report.signature, b->items[0]->report.signature);
+}
+
+jw_error *jw_findings_finish(jw_findings *findings) {
+    JW_SORT(&findings->groups, compare_groups);
+    return jw_arena_check(&findings->arena);
+}

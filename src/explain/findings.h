@@ -1,0 +1,32 @@
+/* The reports on many sources, grouped by signature, and the files that gave none. */
+#pragma once
+
+#include "explain/explain.h"
+
+typedef struct {
+    const char *path; /* Valid UTF-8. NULL for a process. */
+    jw_report report;
+    const jw_snapshot *snapshot; /* Only if whoever added the finding has kept it, for a writer that shows stacks. */
+} jw_finding;
+
+typedef JW_VECTOR(jw_finding *) jw_finding_list;
+
+typedef struct {
+    const char *path, *reason;
+} jw_skipped;
+
+/* A zeroed one is empty. Free it with jw_arena_free(&findings.arena), which frees no snapshot. */
+typedef struct {
+    jw_arena arena;
+    jw_finding_list reports;             /* In the order in which they were added. */
+    JW_VECTOR(jw_finding_list *) groups; /* One for each signature, the largest first. None is empty. */
+    JW_VECTOR(jw_skipped) skipped;
+    jw_dictionary groups_by_signature;
+} jw_findings;
+
+/* Explains the snapshot, which the caller may then free. `added` may be NULL. */
+JW_MUST_USE jw_error *jw_findings_add(jw_findings *findings, const char *path, const jw_snapshot *snapshot,
+                                      jw_finding **added);
+void jw_findings_skip(jw_findings *findings, const char *path, const char *reason);
+/* Puts the groups in order. Fails only if memory ran out at some point. */
+JW_MUST_USE jw_error *jw_findings_finish(jw_findings *findings);
