@@ -1,20 +1,82 @@
 /* Chooses the command. */
+#include "base/text.h"
 #include "cli/cli.h"
 
-#include <string.h>
+enum { MAX_TYPO_SLIPS = 2 };
 
-static const struct {
+typedef struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {
-    {"stack", command_stack}, {"ps", command_ps},       {"explain", command_explain}, {"pack", command_pack},
-    {"run", command_run},     {"catch", command_catch}, {"bisect", command_bisect},
+    const char *summary;
+} command;
+
+static const command commands[] = {
+    {"stack", command_stack, "every thread's Java and native frames, from a process or a file"},
+    {"ps", command_ps, "the JVMs on this machine, containers included"},
+    {"explain", command_explain, "why a JVM crashed or hangs, and what to do next"},
+    {"pack", command_pack, "a small bundle of a process or a core, to send to someone"},
+    {"run", command_run, "run a command, and catch its JVM's crash or hang"},
+    {"catch", command_catch, "take a core on standard input, as from core_pattern"},
+    {"bisect", command_bisect, "find the method that the JIT compiles wrongly"},
 };
 
-int main(int argc, char **argv) {
-    for (size_t i = 0; argc > 1 && i < JW_COUNT(commands); i++)
-        if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
-    fputs("usage: jaywalk COMMAND [ARGUMENT...]\n", stderr);
+static void print_help(FILE *out) {
+    fputs("Usage: jaywalk COMMAND [OPTION...] [OPERAND...]\n\n"
+          "Tells what a JVM was doing when it hung, crashed or gave a wrong answer.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < JW_COUNT(commands); i++)
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nExamples:\n"
+          "  jaywalk stack 4242                    a JVM that hangs\n"
+          "  jaywalk explain hs_err_pid4242.log    a JVM that crashed\n\n"
+          "Options:\n"
+          "  -h, --help     show this help; 'jaywalk COMMAND --help' shows a command's\n"
+          "  -V, --version  show the version\n\n"
+          "Exit status: 0 a result was printed, 1 none could be had, 2 wrong usage.\n",
+          out);
+}
+
+static const command *command_named(const char *name, size_t allowed_slips) {
+    for (size_t slips = 0; slips <= allowed_slips; slips++)
+        for (size_t i = 0; i < JW_COUNT(commands); i++)
+            if (allowed_slips ? cli_slips_between(name, commands[i].name) == slips : jw_equals(name, commands[i].name))
+                return &commands[i];
+    return NULL;
+}
+
+static int refuse(const char *word) {
+    int pid;
+    const command *near = command_named(word, MAX_TYPO_SLIPS);
+    if (cli_is_pid(word, &pid) || strpbrk(word, "./"))
+        cli_note("'%s' is no command. Did you mean 'jaywalk stack %s'?", word, word);
+    else if (near)
+        cli_note("'%s' is no command. Did you mean '%s'?", word, near->name);
+    else
+        cli_note("'%s' is no command.", word);
+    fputs("Try 'jaywalk --help'.\n", stderr);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    const char *word = argv[1];
+    if (jw_equals(word, "help") && argc > 2) {
+        const command *asked = command_named(argv[2], 0);
+        return asked ? asked->run(2, (char *[]){argv[2], "--help", NULL}) : refuse(argv[2]);
+    }
+    const command *chosen = command_named(word, 0);
+    if (chosen)
+        return chosen->run(argc - 1, argv + 1);
+    if (jw_equals(word, "--help") || jw_equals(word, "-h") || jw_equals(word, "help"))
+        print_help(stdout);
+    else if (jw_equals(word, "--version") || jw_equals(word, "-V"))
+        printf("jaywalk %s\n", jw_version());
+    else
+        return refuse(word);
+    return cli_finish(cli_output_close(&(cli_output){stdout, "standard output"}, NULL));
 }
