@@ -1,0 +1,23 @@
+/* Pairs a thread's locks with its frames, in one pass over both. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+typedef struct {
+    const jw_thread *thread;
+    size_t next;
+} jw_held_locks;
+
+static inline jw_held_locks jw_locks_of(const jw_thread *thread) {
+    return (jw_held_locks){thread, 0};
+}
+
+/* The next lock that a frame up to this index holds, or NULL. Locks that belong to no frame are passed over. */
+static inline const jw_lock *jw_next_lock(jw_held_locks *held, size_t frame) {
+    const jw_thread *thread = held->thread;
+    while (held->next < thread->locks.count && thread->locks.items[held->next].frame >= thread->frames.count)
+        held->next++;
+    if (held->next == thread->locks.count || thread->locks.items[held->next].frame > frame)
+        return NULL;
+    return &thread->locks.items[held->next++];
+}

@@ -1,0 +1,18 @@
+/* The names that the model's enum values go by in JSON. They are a contract: add to them, and rename none. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+/* Indexed by value. A value that stands for "unknown" has no name. */
+typedef struct {
+    const char *const *names;
+    size_t count;
+} jw_names;
+
+extern const jw_names jw_source_names, jw_vm_names, jw_safepoint_names, jw_access_names, jw_state_names, jw_role_names,
+    jw_activity_names, jw_lock_names, jw_wait_names, jw_frame_kind_names, jw_mode_names, jw_trust_names;
+
+/* NULL if the value has no name. */
+const char *jw_name_of(const jw_names *names, unsigned value);
+/* `otherwise` if `name` is NULL or not in the table, as one from a later release may be. */
+unsigned jw_value_of(const jw_names *names, const char *name, unsigned otherwise);
