@@ -1,21 +1,59 @@
-# A thin layer over CMake.
+# A thin layer over CMake. docs/development.md lists the targets.
 BUILD ?= build
 JOBS ?= $(shell nproc)
-PYTHON ?= /usr/bin/python3
+# Debian's own Python is the one that sees Debian's pytest.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+FUZZ_SECONDS ?= 60
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all test-programs test clean
+# $(call build,FOLDER,CMAKE FLAGS)
+define build
+@cmake -S . -B $(1) $(2) $(CMAKE_FLAGS) >/dev/null || { echo "'make setup' installs what the build needs." >&2; exit 1; }
+@cmake --build $(1) -j $(JOBS)
+endef
+
+.PHONY: all setup demo test-programs test test-sanitized lint fuzz bench clean
 
 all:
-	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD) -j $(JOBS)
+	$(call build,$(BUILD))
+
+setup:
+	@scripts/install-packages build
+
+demo:
+	@scripts/install-packages build demo
+	$(call build,$(BUILD))
+	@scripts/demo $(BUILD)/jaywalk
 
 test-programs:
-	@$(MAKE) all CMAKE_FLAGS="-DJW_TESTS=ON $(CMAKE_FLAGS)"
+	$(call build,$(BUILD),-DJW_TESTS=ON)
 
-test: test-programs
-	ctest --test-dir $(BUILD) --output-on-failure
-	JAYWALK_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS)
+test:
+	@scripts/install-packages build demo package test
+	$(call build,$(BUILD),-DJW_TESTS=ON)
+	ctest --test-dir $(BUILD) --output-on-failure -j $(JOBS)
+	JAYWALK_JDKS=$$(scripts/jdks) JAYWALK_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(JOBS) $(PYTEST_FLAGS)
+
+test-sanitized:
+	$(call build,$(BUILD)-asan,-DJW_TESTS=ON -DJW_SANITIZE=ON)
+	ctest --test-dir $(BUILD)-asan --output-on-failure -j $(JOBS)
+
+lint:
+	@scripts/install-packages build demo test lint
+	@cmake -S . -B $(BUILD) -DJW_TESTS=ON $(CMAKE_FLAGS) >/dev/null
+	scripts/lint $(BUILD) $(FILES)
+
+fuzz:
+	@scripts/install-packages build fuzz
+	$(call build,$(BUILD)-fuzz,-DCMAKE_C_COMPILER=clang -DJW_FUZZ=ON)
+	@FUZZ_FLAGS='$(FUZZ_FLAGS)' scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+bench: bench-stack
+
+bench-%:
+	@scripts/install-packages build demo test bench
+	$(call build,$(BUILD),-DJW_TESTS=ON)
+	PYTHONPATH=tests JAYWALK_BUILD=$(BUILD) $(PYTHON) bench/$*.py $(BENCH_FLAGS)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-fuzz
