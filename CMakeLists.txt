@@ -25,6 +25,11 @@ target_compile_definitions(jaywalk_static PRIVATE JW_VERSION="${PROJECT_VERSION}
 target_include_directories(jaywalk_static PUBLIC include src)
 target_link_libraries(jaywalk_static PUBLIC PkgConfig::DEPENDENCIES ${IBERTY_LIBRARY} Threads::Threads m)
 
+# The HTML page's style and script are embedded by the assembler, which CMake cannot see into.
+file(GLOB PAGE_FILES CONFIGURE_DEPENDS src/render/page/*)
+set_source_files_properties(src/render/html_assets.c PROPERTIES OBJECT_DEPENDS "${PAGE_FILES}"
+                            COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-Wa,-I${PROJECT_SOURCE_DIR}/src>")
+
 if(JW_FUZZ)
   include(cmake/Fuzz.cmake)
   return()
