@@ -1,0 +1,34 @@
+/* The keys of jw_fact. They are saved in JSON, so they never change. A count or a size is a plain decimal number. */
+#pragma once
+
+/* The machine. */
+#define JW_FACT_HOST "host" /* As the source words it: "AMD EPYC, 2 cores, 23G, Debian GNU/Linux 12". */
+#define JW_FACT_MEMORY_TOTAL "memory_total_bytes"
+#define JW_FACT_MEMORY_FREE "memory_free_bytes"
+#define JW_FACT_MEMORY_AVAILABLE "memory_available_bytes" /* Free, or a cache that Linux can drop. */
+#define JW_FACT_SWAP_TOTAL "swap_total_bytes"
+#define JW_FACT_SWAP_FREE "swap_free_bytes"
+#define JW_FACT_COMMIT_LIMIT "commit_limit_bytes" /* Binds only where vm.overcommit_memory is 2. */
+#define JW_FACT_COMMITTED "committed_bytes"
+#define JW_FACT_MAX_MAP_COUNT "max_map_count"
+
+/* The process. */
+#define JW_FACT_CONTAINER_LIMIT "container_memory_limit_bytes" /* Absent if there is none. */
+#define JW_FACT_CONTAINER_USAGE "container_memory_usage_bytes"
+#define JW_FACT_RLIMITS "rlimits" /* As the source words it: "STACK 8192k/infinity , CORE 0k/infinity , ...". */
+#define JW_FACT_RESIDENT "resident_bytes"
+#define JW_FACT_MAP_COUNT "map_count"
+#define JW_FACT_UPTIME "uptime_seconds" /* May have a fraction. */
+#define JW_FACT_MAX_HEAP "max_heap_bytes"
+
+/* The crash. */
+#define JW_FACT_FAILED_ALLOCATION "failed_allocation_bytes"
+#define JW_FACT_CORE_DUMP "core_dump"       /* HotSpot's sentence on whether and where it wrote one. */
+#define JW_FACT_REPORT_FILE "report_file"   /* The hs_err file or javacore that a console names. */
+#define JW_FACT_NESTED_ERROR "nested_error" /* The first step of HotSpot's report that itself failed. */
+#define JW_FACT_VM_PHASE "vm_phase"         /* "not fully initialized" or "shutting down"; else absent. */
+#define JW_FACT_JAVA_OOM_COUNTS "java_out_of_memory_counts" /* Thrown earlier: "java_heap_errors=3". */
+
+/* OpenJ9. */
+#define JW_FACT_DUMP_EVENT "dump_event" /* What made it write a javacore: "gpf", "abort", "user", "systhrow", ... */
+#define JW_FACT_VM_STATE "vm_state"     /* "0x000514ff". The upper half is the part: 2 the GC, 5 the JIT compiler. */
