@@ -1,0 +1,120 @@
+#include "import/fill.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum { MAX_JAVA_NAME = 4096 };
+
+const char *jw_keep(jw_snapshot *snapshot, jw_span text) {
+    return jw_span_empty(text) ? NULL : jw_snapshot_text(snapshot, text.at, jw_span_size(text));
+}
+
+const char *jw_keep_java_name(jw_snapshot *snapshot, jw_span name) {
+    char dotted[MAX_JAVA_NAME], *out = dotted;
+    while (!jw_span_empty(name) && out < dotted + sizeof dotted) {
+        /* The slash before a hidden class's address or number parts no packages. */
+        bool is_separator = *name.at == '/' && !(jw_span_size(name) > 1 && jw_is_digit(name.at[1]));
+        if (jw_take(&name, is_separator ? "/" : "::"))
+            *out++ = '.';
+        else
+            *out++ = *name.at++;
+    }
+    return jw_keep(snapshot, (jw_span){dotted, out});
+}
+
+const char *jw_keep_file_name(jw_snapshot *snapshot, jw_span path) {
+    jw_span name = {path.end, path.end};
+    while (name.at > path.at && name.at[-1] != '/' && name.at[-1] != '\\')
+        name.at--;
+    return jw_keep(snapshot, name);
+}
+
+const char *jw_keep_joined(jw_snapshot *snapshot, const jw_strings *parts, const char *separator) {
+    size_t size = 0;
+    JW_EACH (part, parts)
+        size += strlen(*part) + strlen(separator);
+    char *joined = size ? jw_arena_alloc(&snapshot->arena, size + 1, 1) : NULL, *out = joined;
+    for (size_t i = 0; joined && i < parts->count; i++)
+        out = stpcpy(stpcpy(out, i ? separator : ""), parts->items[i]);
+    return joined;
+}
+
+void jw_add_fact(jw_snapshot *snapshot, const char *key, jw_span value) {
+    if (!jw_span_empty(value) && !jw_snapshot_fact(snapshot, key))
+        JW_PUSH(&snapshot->arena, &snapshot->facts, (jw_fact){key, jw_keep(snapshot, value)});
+}
+
+void jw_add_number_fact(jw_snapshot *snapshot, const char *key, uint64_t value) {
+    char digits[sizeof "18446744073709551615"];
+    snprintf(digits, sizeof digits, "%" PRIu64, value);
+    jw_add_fact(snapshot, key, jw_span_of(digits));
+}
+
+typedef struct {
+    const char *start, *name;
+} spelling;
+
+/* HotSpot calls macOS "bsd", and true BSDs too; their builds are so rare that the name is left to mean macOS. */
+static const spelling systems[] = {
+    {"linux", "linux"}, {"windows", "windows"}, {"bsd", "macos"},     {"darwin", "macos"}, {"mac", "macos"},
+    {"aix", "aix"},     {"solaris", "solaris"}, {"sunos", "solaris"}, {"z/os", "zos"},
+};
+
+static const spelling cpus[] = {
+    {"amd64", "x86_64"}, {"x86_64", "x86_64"}, {"i386", "x86"}, {"i586", "x86"}, {"i686", "x86"}, {"arm64", "aarch64"},
+};
+
+static const char *usual_spelling(jw_snapshot *snapshot, jw_span text, const spelling *table, size_t count) {
+    for (const spelling *row = table; row < table + count; row++)
+        if (jw_span_size(text) >= strlen(row->start) && strncasecmp(text.at, row->start, strlen(row->start)) == 0)
+            return row->name;
+    return jw_keep(snapshot, text);
+}
+
+void jw_set_platform(jw_snapshot *snapshot, jw_span os, jw_span arch) {
+    if (!snapshot->os)
+        snapshot->os = usual_spelling(snapshot, os, systems, JW_COUNT(systems));
+    if (!snapshot->arch)
+        snapshot->arch = usual_spelling(snapshot, arch, cpus, JW_COUNT(cpus));
+}
+
+static bool is_plumbing(const char *method) {
+    return jw_contains(method, "$$Lambda") || jw_starts_with(method, "java.lang.invoke.LambdaForm$") ||
+           (jw_starts_with(method, "java.lang.invoke.") && jw_contains(method, "$Holder."));
+}
+
+const jw_frame *jw_text_frame(jw_snapshot *snapshot, jw_frame frame) {
+    frame.trust = JW_TRUST_TEXT;
+    frame.hidden = frame.kind == JW_FRAME_JAVA && is_plumbing(frame.name);
+    return jw_snapshot_frame(snapshot, &frame);
+}
+
+const jw_frame *jw_gap_frame(jw_snapshot *snapshot, const char *reason) {
+    return jw_text_frame(snapshot, (jw_frame){.kind = JW_FRAME_GAP, .name = reason});
+}
+
+jw_thread_role jw_role_by_name(const char *name, jw_thread_role otherwise) {
+    static const struct {
+        const char *start;
+        jw_thread_role role;
+    } names[] = {
+        {"C1 CompilerThre", JW_ROLE_COMPILER},
+        {"C2 CompilerThre", JW_ROLE_COMPILER},
+        {"CompilerThread", JW_ROLE_COMPILER},
+        {"JVMCI CompilerThread", JW_ROLE_COMPILER},
+        {"JVMCI-native CompilerThread", JW_ROLE_COMPILER},
+        {"JIT Compilation Thread", JW_ROLE_COMPILER},
+        {"JIT Diagnostic Compilation Thread", JW_ROLE_COMPILER},
+        {"GC Slave", JW_ROLE_GC},
+        {"GC Worker", JW_ROLE_GC},
+        {"Concurrent Mark Helper", JW_ROLE_GC},
+        {"Dedicated GC Main", JW_ROLE_GC},
+        {"VM Thread", JW_ROLE_VM},
+        {"VM Periodic Task Thread", JW_ROLE_VM},
+    };
+    jw_span rest = jw_span_of(name ? name : "");
+    __auto_type known = JW_TAKE_ROW(&rest, names);
+    return known ? known->role : otherwise;
+}

@@ -1,0 +1,418 @@
+/* Reads HotSpot's fatal error log: its header, the crash and the threads. */
+#include "import/hs_err.h"
+
+#include "base/text.h"
+#include "import/hotspot_text.h"
+#include "snapshot/facts.h"
+
+enum { MAX_MESSAGE_LINES = 20 };
+
+/* What the lines that follow are taken for. */
+typedef enum {
+    IN_OTHER,
+    IN_MESSAGE,
+    IN_PROBLEMATIC_FRAME,
+    IN_REPORT_FILE,
+    IN_COMPILE_TASK,
+    IN_ACTIVE_TASKS,
+    IN_MAPPINGS,
+} section;
+
+typedef struct {
+    jw_snapshot *snapshot;
+    section section;
+    bool has_body, has_end;
+    jw_strings message;
+    jw_hs_err_stack native, java, *stack;
+    jw_hs_err_mappings mappings;
+    jw_map threads_by_address;
+    jw_dictionary threads_by_name;
+} reader;
+
+static jw_thread *crashed_thread(reader *self) {
+    jw_crash *crash = &self->snapshot->crash;
+    crash->happened = true;
+    if (!crash->thread)
+        crash->thread = jw_snapshot_add_thread(self->snapshot);
+    return crash->thread;
+}
+
+/* ---- The header ---- */
+
+/* "SIGSEGV (0xb) at pc=0x7f50045c8d66, pid=1, tid=2" or "Internal Error (ciEnv.hpp:172), pid=1, tid=2". Until JDK 8
+ * the tid is a pthread_t on Linux, which is far larger than any kernel's id. */
+static bool read_headline(reader *self, jw_span line) {
+    jw_snapshot *snapshot = self->snapshot;
+    jw_span what, detail;
+    uint64_t pid, tid = 0;
+    if (!jw_match(line, "%s(%s)", &what, &detail) || !jw_search(line, ", pid=%u", &pid))
+        return false;
+    snapshot->pid = jw_clamp_to_int(pid);
+    jw_search(line, ", tid=%u", &tid);
+    jw_thread *thread = crashed_thread(self);
+    if (thread && !thread->tid)
+        thread->tid = jw_clamp_to_int(tid);
+    if (jw_span_find(line, " at pc=") && !jw_span_is(what, "Internal Error")) {
+        snapshot->crash.signal = jw_keep(snapshot, what);
+    } else {
+        snapshot->crash.error = jw_keep(snapshot, what);
+        snapshot->crash.location = jw_keep_file_name(snapshot, detail);
+    }
+    if (jw_span_find(line, "(sent by kill)"))
+        snapshot->crash.code = "SI_USER";
+    self->section = IN_MESSAGE;
+    return true;
+}
+
+static void read_message_line(reader *self, jw_span line) {
+    uint64_t size;
+    if (jw_search(line, "failed to allocate %u bytes", &size) || jw_search(line, "failed to map %u bytes", &size) ||
+        jw_search(line, "requested %u bytes", &size))
+        jw_add_number_fact(self->snapshot, JW_FACT_FAILED_ALLOCATION, size);
+    if (self->message.count < MAX_MESSAGE_LINES)
+        JW_PUSH(&self->snapshot->arena, &self->message, jw_keep(self->snapshot, line));
+}
+
+/* "NAME VENDOR (21.0.2+13) (build 21.0.2+13-LTS)". A VM that died while it started has no build; JDK 6 only "6.0_45".
+ */
+static void read_jre_version(jw_snapshot *snapshot, jw_span text) {
+    jw_span version = {0};
+    if (jw_match(text, "%S(build%s)", &text, &version) && jw_span_empty(version))
+        jw_match(text, "%S(%s)", NULL, &version);
+    else if (jw_match(text, "%u.", NULL) && jw_span_empty(version))
+        version = text;
+    if (jw_span_empty(version))
+        return;
+    snapshot->vm.version = jw_keep(snapshot, version);
+    if (jw_match(version, "%u.0_", NULL))
+        snapshot->vm.version = jw_arena_format(&snapshot->arena, "1.%s", snapshot->vm.version);
+}
+
+static bool is_about_the_core(jw_span line) {
+    static const char *const starts[] = {"Core dump ", "No core dump ", "Failed to write core dump",
+                                         "CreateCoredumpOnCrash"};
+    return JW_TAKE_ROW(&line, starts);
+}
+
+static void read_header_line(reader *self, jw_span line) {
+    jw_snapshot *snapshot = self->snapshot;
+    section current = self->section;
+    self->section = IN_OTHER;
+    if (jw_span_empty(line) || jw_span_starts(line, "Possible reasons") || read_headline(self, line))
+        return;
+    if (jw_span_find(line, " error has been detected by ")) {
+        snapshot->crash.happened = true;
+    } else if (jw_span_starts(line, "There is insufficient memory")) {
+        snapshot->crash.happened = true;
+        snapshot->crash.error = "Out of Memory Error";
+        self->section = IN_MESSAGE;
+    } else if (jw_match(line, "JRE version:%s", &line)) {
+        read_jre_version(snapshot, line);
+    } else if (jw_match(line, "Java VM:%s", &line)) {
+        jw_read_vm_banner(snapshot, line);
+    } else if (jw_span_starts(line, "Problematic frame")) {
+        self->section = IN_PROBLEMATIC_FRAME;
+    } else if (is_about_the_core(line)) {
+        jw_add_fact(snapshot, JW_FACT_CORE_DUMP, line);
+    } else if (jw_span_starts(line, "An error report file with more information is saved as")) {
+        self->section = IN_REPORT_FILE;
+    } else if (current == IN_REPORT_FILE) {
+        jw_add_fact(snapshot, JW_FACT_REPORT_FILE, line);
+    } else if (current == IN_PROBLEMATIC_FRAME) {
+        snapshot->crash.frame = jw_hs_err_frame(snapshot, line);
+    } else if (current == IN_MESSAGE || jw_span_starts(line, "java.lang.OutOfMemoryError: requested")) {
+        /* The second is how JDK 6 tells of a lack of native memory. */
+        read_message_line(self, line);
+        self->section = IN_MESSAGE;
+    }
+}
+
+/* ---- Threads ---- */
+
+static jw_thread_role role_of(jw_span type, const char *name) {
+    if (jw_span_is(type, "JavaThread") || jw_span_is(type, "CompilerThread"))
+        return jw_role_by_name(name, JW_ROLE_JAVA);
+    if (jw_span_find(type, "GC") || jw_span_is(type, "WorkerThread"))
+        return JW_ROLE_GC;
+    /* ZGC's and Shenandoah's threads, and all workers of JDK 6 to 8's concurrent collectors, have no type of their own.
+     */
+    bool collects = jw_starts_with(name, "Z") || jw_starts_with(name, "Shenandoah") || jw_starts_with(name, "G1 ");
+    return collects ? JW_ROLE_GC : JW_ROLE_VM;
+}
+
+/* JavaThread "main" daemon [_thread_blocked, id=7, stack(0x1000,0x2000)]   or   VMThread [stack: 0x1000,0x2000] [id=7]
+ */
+static void describe_thread(reader *self, jw_span text, jw_thread *thread) {
+    jw_span type = jw_take_word(&text), state;
+    const char *closing = jw_span_starts(text, "\"") ? jw_span_find_last(text, "\"") : NULL;
+    if (closing && closing > text.at) {
+        thread->name = jw_snapshot_text(self->snapshot, text.at + 1, (size_t)(closing - text.at - 1));
+        text.at = closing;
+    } else if (!thread->name) {
+        thread->name = jw_span_is(type, "VMThread") ? "VM Thread" : jw_keep(self->snapshot, type);
+    }
+    thread->role = role_of(type, thread->name);
+    if (thread->role == JW_ROLE_COMPILER)
+        jw_dictionary_put(&self->snapshot->arena, &self->threads_by_name, thread->name, strlen(thread->name), thread);
+    uint64_t tid;
+    if (jw_search(text, "id=%u%s]", &tid, NULL))
+        thread->tid = jw_clamp_to_int(tid);
+    if (!jw_search(text, "stack(%x,%x)", &thread->stack.start, &thread->stack.end))
+        jw_search(text, "stack: %x,%x]", &thread->stack.start, &thread->stack.end);
+    if (jw_search(text, "[%w,", &state)) {
+        thread->daemon = jw_span_find(text, " daemon ") ? JW_YES : JW_NO;
+        thread->activity = jw_activity_of(state);
+        if (thread->activity == JW_RUNS_JAVA || thread->activity == JW_RUNS_NATIVE)
+            thread->state = JW_STATE_RUNNABLE;
+    }
+}
+
+static void read_thread(reader *self, jw_addr address, jw_span text, bool is_current) {
+    jw_thread *thread = is_current ? crashed_thread(self) : jw_map_get(&self->threads_by_address, address);
+    if (!thread)
+        thread = jw_snapshot_add_thread(self->snapshot);
+    if (!thread)
+        return;
+    jw_map_put(&self->snapshot->arena, &self->threads_by_address, address, thread);
+    thread->address = address;
+    if (thread != self->snapshot->crash.thread)
+        thread->stop_reason = "an hs_err file holds only the crashed thread's stack";
+    describe_thread(self, text, thread);
+}
+
+static bool read_listed_thread(reader *self, jw_span line) {
+    bool is_current = jw_take(&line, "=>");
+    jw_addr address;
+    jw_span text, type;
+    if (!jw_match(line, " 0x%x%s", &address, &text))
+        return false;
+    jw_match(text, "(exited)%s", &text);
+    if (!jw_match(text, "%w", &type) || !jw_take_end(&type, "Thread"))
+        return false;
+    read_thread(self, address, text, is_current);
+    return true;
+}
+
+static void read_current_thread(reader *self, jw_span text) {
+    jw_addr address;
+    if (jw_match(text, "(%x):%s", &address, &text))
+        read_thread(self, address, text, true);
+}
+
+/* "C2: TASK" under "Current CompileTask", or "C2 CompilerThread0 TASK" among the active ones. */
+static void read_compile_task(reader *self, jw_span line) {
+    jw_thread *thread = NULL;
+    jw_span task = {0}, name = line;
+    if (self->section == IN_COMPILE_TASK) {
+        thread = jw_match(line, "%w:%s", NULL, &task) ? crashed_thread(self) : NULL;
+    } else if (jw_search(line, "CompilerThread%u%s", NULL, &task)) {
+        name = jw_span_trim((jw_span){line.at, task.at});
+        thread = jw_dictionary_get(&self->threads_by_name, name.at, jw_span_size(name));
+    }
+    if (thread && !thread->compiling.method && jw_read_compile_task(self->snapshot, task, &thread->compiling)) {
+        thread->compiling.compiler = jw_compiler_named(name);
+        thread->role = JW_ROLE_COMPILER;
+    }
+}
+
+/* ---- The crash ---- */
+
+static void read_stack_bounds(reader *self, jw_span text) {
+    jw_range stack;
+    jw_thread *thread = jw_match(text, "%x,%x]", &stack.start, &stack.end) ? crashed_thread(self) : NULL;
+    if (thread) {
+        thread->stack = stack;
+        jw_search(text, "sp=%x,", &thread->sp);
+    }
+}
+
+static void read_windows_exception(jw_crash *crash, jw_span text) {
+    static const struct {
+        const char *pattern;
+        jw_access access;
+    } accesses[] = {
+        {"reading address %x", JW_ACCESS_READ},
+        {"writing address %x", JW_ACCESS_WRITE},
+        {"data execution prevention violation at address %x", JW_ACCESS_EXECUTE},
+    };
+    for (size_t i = 0; i < JW_COUNT(accesses); i++) {
+        if (jw_search(text, accesses[i].pattern, &crash->address)) {
+            crash->has_address = true;
+            crash->access = accesses[i].access;
+        }
+    }
+}
+
+/* "si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x8". JDK 6 and 7 write "si_signo=SIGSEGV: ..., si_code=1
+ * (SEGV_MAPERR), si_addr=0x8". */
+static void read_siginfo(reader *self, jw_span text) {
+    jw_snapshot *snapshot = self->snapshot;
+    jw_crash *crash = &snapshot->crash;
+    jw_span signal = {0}, code;
+    uint64_t sender;
+    crash->happened = true;
+    if (!jw_match(text, "si_signo: %u (%w)", NULL, &signal) && !jw_match(text, "si_signo=%w:", &signal) &&
+        jw_span_starts(text, "EXCEPTION_"))
+        jw_match(text, "%w", &signal);
+    if (!crash->signal && !crash->error)
+        crash->signal = jw_keep(snapshot, signal);
+    if (jw_search(text, "si_code%s(%w)", NULL, &code) && !jw_span_is(code, "unknown"))
+        crash->code = jw_keep(snapshot, code);
+    if (jw_search(text, "si_pid: %u", &sender) || jw_search(text, "sent from pid: %u", &sender))
+        crash->sender_pid = jw_clamp_to_int(sender);
+    /* A signal that was sent has no address: old JDKs print the sender's ids as if they were one. */
+    bool was_sent = jw_starts_with(crash->code, "SI_") && !jw_equals(crash->code, "SI_KERNEL");
+    crash->has_address = !was_sent && jw_search(text, "si_addr%s0x%x", NULL, &crash->address);
+    read_windows_exception(crash, text);
+}
+
+/* x86 saves a page fault's cause: bit 1 for a write, and bit 4 for fetching an instruction. */
+static void read_fault_flags(reader *self, jw_span text) {
+    enum { WRITE = 1 << 1, USER_MODE = 1 << 2, FETCH = 1 << 4 };
+    jw_crash *crash = &self->snapshot->crash;
+    uint64_t flags;
+    bool is_page_fault = jw_starts_with(crash->code, "SEGV_") || jw_equals(crash->code, "BUS_ADRERR");
+    if (is_page_fault && jw_search(text, " ERR=%x", &flags) && (flags & USER_MODE))
+        crash->access = flags & FETCH ? JW_ACCESS_EXECUTE : flags & WRITE ? JW_ACCESS_WRITE : JW_ACCESS_READ;
+}
+
+/* After a nested error JDK 20 and later print the native frames again, without source lines. */
+static void start_stack(reader *self, jw_hs_err_stack *stack) {
+    crashed_thread(self);
+    *stack = (jw_hs_err_stack){.listed = true};
+    self->stack = stack;
+}
+
+static void start_native_frames(reader *self, jw_span text) {
+    (void)text;
+    start_stack(self, &self->native);
+}
+
+static void start_java_frames(reader *self, jw_span text) {
+    (void)text;
+    start_stack(self, &self->java);
+}
+
+static void read_more_frames(reader *self, jw_span text) {
+    (void)text;
+    if (self->stack)
+        self->stack->cut = "the log holds only the innermost frames (-XX:StackPrintLimit)";
+}
+
+static void read_nested_error(reader *self, jw_span text) {
+    jw_span step;
+    if (!jw_match(text, "%S), id", &step) && !jw_match(text, "%s)", &step))
+        return;
+    jw_add_fact(self->snapshot, JW_FACT_NESTED_ERROR, step);
+    if (!jw_span_empty(step))
+        jw_snapshot_warn(self->snapshot, "the VM failed again while it wrote the log (%s), so that part is incomplete",
+                         jw_keep(self->snapshot, step));
+    if (self->stack && jw_span_find(step, "stack"))
+        self->stack->cut = "the VM failed again while it printed this stack";
+}
+
+/* ---- The whole ---- */
+
+static bool read_marked_line(reader *self, jw_span line) {
+    static const struct {
+        const char *start;
+        void (*read)(reader *self, jw_span rest);
+        section section;
+    } rules[] = {
+        {"Current thread", read_current_thread},
+        {"Current CompileTask:", NULL, IN_COMPILE_TASK},
+        {"Threads with active compile tasks:", NULL, IN_ACTIVE_TASKS},
+        {"Stack: [", read_stack_bounds},
+        {"Native frames:", start_native_frames},
+        {"Java frames:", start_java_frames},
+        {"...<more frames>...", read_more_frames},
+        {"[error occurred during error reporting (", read_nested_error},
+        {"siginfo:", read_siginfo},
+        {"RIP=", read_fault_flags},
+        {"Dynamic libraries:", NULL, IN_MAPPINGS},
+        {"VM state:"},
+        {"VM Arguments:"},
+    };
+    __auto_type rule = JW_TAKE_ROW(&line, rules);
+    if (!rule)
+        return false;
+    self->has_body = true;
+    self->section = rule->section;
+    if (rule->read)
+        rule->read(self, line);
+    return rule->read;
+}
+
+static void read_line(reader *self, jw_span line) {
+    jw_snapshot *snapshot = self->snapshot;
+    if (jw_take(&line, "#")) {
+        read_header_line(self, jw_span_trim(line));
+        return;
+    }
+    if (jw_span_empty(line) || (self->section == IN_MAPPINGS && jw_hs_err_mapping(snapshot, &self->mappings, line)))
+        return;
+    const jw_frame *frame = jw_hs_err_frame(snapshot, line);
+    if (frame && !self->stack)
+        start_stack(self, &self->native);
+    if (frame) {
+        JW_PUSH(&snapshot->arena, &self->stack->frames, frame);
+        return;
+    }
+    self->has_end |= jw_span_starts(line, "vm_info:");
+    if (read_listed_thread(self, line) || read_marked_line(self, line) || jw_hs_err_process_line(snapshot, line))
+        return;
+    if (self->section == IN_COMPILE_TASK || self->section == IN_ACTIVE_TASKS)
+        read_compile_task(self, line);
+}
+
+static bool reports_errors(const jw_frame *frame) {
+    static const char *const starts[] = {"VMError::", "report_", "vm_exit_out_of_memory"};
+    jw_span name = jw_span_of(frame->name ? frame->name : "");
+    return JW_TAKE_ROW(&name, starts);
+}
+
+/* An error that the VM raised itself has no "Problematic frame". It is the first beneath those that report it, which
+ * cannot be told if they have no names. */
+static const jw_frame *first_culprit(const jw_crash *crash) {
+    JW_EACH (frame, &crash->thread->frames)
+        if (!crash->error || !reports_errors(*frame))
+            return !crash->error || (*frame)->name ? *frame : NULL;
+    return NULL;
+}
+
+static void finish_crashed_thread(reader *self) {
+    jw_snapshot *snapshot = self->snapshot;
+    jw_crash *crash = &snapshot->crash;
+    if (crash->frame && !self->native.frames.count)
+        JW_PUSH(&snapshot->arena, &self->native.frames, crash->frame);
+    jw_hs_err_merge_stacks(snapshot, &self->native, &self->java, crash->thread);
+    if (!crash->frame && self->native.frames.count)
+        crash->frame = first_culprit(crash);
+    JW_EACH (frame, &crash->thread->frames) {
+        const jw_frame *named = crash->frame;
+        if (named && named->name == (*frame)->name && named->module_offset == (*frame)->module_offset) {
+            crash->frame = *frame;
+            break;
+        }
+    }
+}
+
+void jw_read_hs_err(jw_report_text text, jw_snapshot *snapshot) {
+    reader self = {.snapshot = snapshot};
+    snapshot->vm.kind = JW_VM_HOTSPOT;
+    for (jw_span line; jw_next_line(&text.lines, &line);)
+        read_line(&self, line);
+    snapshot->crash.message = jw_keep_joined(snapshot, &self.message, " ");
+    if (self.mappings.count)
+        jw_add_number_fact(snapshot, JW_FACT_MAP_COUNT, self.mappings.count);
+    if (snapshot->crash.frame)
+        crashed_thread(&self);
+    if (snapshot->crash.thread)
+        finish_crashed_thread(&self);
+    if (!snapshot->crash.happened)
+        jw_snapshot_warn(snapshot, "this part of an hs_err file does not tell of the crash; its start does");
+    else if (!self.has_body)
+        jw_snapshot_warn(snapshot, "this is only the header of an hs_err file; the whole file has the stack");
+    else if (!self.has_end)
+        jw_snapshot_warn(snapshot, "the hs_err file is cut short");
+}

@@ -1,0 +1,84 @@
+#include "import/native_name.h"
+
+#include "base/text.h"
+
+#include <libiberty/demangle.h>
+
+/* The demangler's own limit. */
+enum { MAX_MANGLED = DEMANGLE_RECURSION_LIMIT / 2 };
+
+/* Steps over "operator<<", "operator()" or "operator new", whose signs and spaces are part of the name. */
+static bool take_operator(jw_span *rest) {
+    if (!jw_take(rest, "operator"))
+        return false;
+    if (!jw_take(rest, "()"))
+        while (!jw_span_empty(*rest) && *rest->at && strchr("<>=- ", *rest->at))
+            rest->at++;
+    return true;
+}
+
+/* Only a template's name has a return type before it. Parentheses that "::" follows belong to the name, as in
+ * "(anonymous namespace)::run" and "outer(int)::{lambda()#1}::operator()". */
+static jw_span without_signature(jw_span symbol) {
+    const char *last_word = symbol.at, *parameters = NULL;
+    size_t depth = 0;
+    for (jw_span rest = symbol; !jw_span_empty(rest);) {
+        if (take_operator(&rest))
+            continue;
+        if (!depth && parameters) {
+            if (!jw_take(&rest, "::") && !jw_take(&rest, " const::"))
+                break;
+            parameters = NULL;
+            continue;
+        }
+        char letter = *rest.at++;
+        if (!depth && letter == '(')
+            parameters = rest.at - 1;
+        if (!depth && letter == ' ')
+            last_word = rest.at;
+        depth += letter == '(' || letter == '<' || letter == '{';
+        depth -= depth && (letter == ')' || letter == '>' || letter == '}');
+    }
+    jw_span name = {symbol.at, parameters ? parameters : symbol.end};
+    if (!jw_span_empty(name) && name.end[-1] == '>' && last_word < name.end && !jw_span_find(name, " thunk to "))
+        name.at = last_word;
+    return name;
+}
+
+const char *jw_keep_native_name(jw_snapshot *snapshot, jw_span symbol) {
+    /* Mach-O puts one more underscore before every symbol. */
+    if (jw_span_starts(symbol, "__Z"))
+        symbol.at++;
+    if (!jw_span_starts(symbol, "_Z"))
+        return jw_keep(snapshot, without_signature(symbol));
+    const char *mangled = jw_keep(snapshot, symbol);
+    char *demangled = jw_span_size(symbol) <= MAX_MANGLED ? cplus_demangle(mangled, DMGL_AUTO | DMGL_ANSI) : NULL;
+    const char *name = demangled ? jw_snapshot_string(snapshot, demangled) : mangled;
+    free(demangled);
+    return name;
+}
+
+bool jw_is_thread_root(const char *name) {
+    static const char *const roots[] = {
+        "start_thread",
+        "clone",
+        "clone3",
+        "__clone",
+        "__clone3",
+        "_start",
+        "thread_start",
+        "_pthread_start",
+        "_lwp_start",
+        "__libc_start_main",
+        "RtlUserThreadStart",
+        "_pthread_body",
+        "java_start",
+        "ThreadJavaMain",
+        "JavaMain",
+        "thread_native_entry",
+    };
+    for (size_t i = 0; i < JW_COUNT(roots); i++)
+        if (jw_equals(name, roots[i]))
+            return true;
+    return false;
+}

@@ -1,0 +1,79 @@
+#include "import/plain_text.h"
+
+#include <errno.h>
+#include <iconv.h>
+
+enum { ESCAPE = 0x1b, SAMPLE_SIZE = 512 };
+
+/* Some tools write UTF-16 with no mark. Mostly ASCII, it then has a zero in every other byte. */
+static const char *utf16_encoding(jw_span text) {
+    if (jw_span_starts(text, "\xff\xfe"))
+        return "UTF-16LE";
+    if (jw_span_starts(text, "\xfe\xff"))
+        return "UTF-16BE";
+    size_t size = JW_MIN(jw_span_size(text), SAMPLE_SIZE), zeros[2] = {0, 0};
+    for (size_t i = 0; i < size; i++)
+        zeros[i % 2] += text.at[i] == 0;
+    if (JW_MAX(zeros[0], zeros[1]) <= size / 4 || JW_MIN(zeros[0], zeros[1]) > size / 16)
+        return NULL;
+    return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
+}
+
+static jw_span from_utf16(jw_arena *arena, jw_span text, const char *encoding) {
+    size_t left = jw_span_size(text), room = left / 2 * 3;
+    char *converted = jw_arena_alloc(arena, room + 1, 1), *in = (char *)text.at, *out = converted;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (converter == (iconv_t)-1)
+        return text;
+    /* Half a surrogate pair costs one character, not the rest of the file. */
+    while (converted && iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
+        in += 2;
+        left -= 2;
+    }
+    iconv_close(converter);
+    return converted ? (jw_span){converted, out} : text;
+}
+
+/* Takes one control sequence, if there is one. Jenkins keeps its own notes in a log as concealed text. */
+static bool take_escape(jw_span *text) {
+    jw_span rest = *text;
+    if (jw_take(&rest, "\x1b[8mha:")) {
+        while (rest.at < rest.end && *rest.at != ESCAPE && *rest.at != '\n')
+            rest.at++;
+    } else {
+        if (!jw_take(&rest, "\x1b["))
+            return false;
+        while (rest.at < rest.end && *rest.at >= '0' && *rest.at <= '?')
+            rest.at++;
+        if (jw_span_empty(rest) || (*rest.at != 'm' && *rest.at != 'K'))
+            return false;
+        rest.at++;
+    }
+    *text = rest;
+    return true;
+}
+
+static jw_span cleaned(jw_arena *arena, jw_span text, bool lines_end_in_cr) {
+    char *copy = jw_arena_alloc(arena, jw_span_size(text), 1), *out = copy;
+    if (!copy)
+        return text;
+    while (!jw_span_empty(text)) {
+        if (*text.at == ESCAPE && take_escape(&text))
+            continue;
+        char letter = *text.at++;
+        *out++ = (char)(lines_end_in_cr && letter == '\r' ? '\n' : letter);
+    }
+    return (jw_span){copy, out};
+}
+
+jw_span jw_plain_text(jw_arena *arena, jw_bytes bytes) {
+    if (!bytes.size)
+        return jw_span_of("");
+    jw_span text = {(const char *)bytes.data, (const char *)bytes.data + bytes.size};
+    const char *encoding = utf16_encoding(text);
+    if (encoding)
+        text = from_utf16(arena, text, encoding);
+    jw_take(&text, "\xef\xbb\xbf");
+    bool lines_end_in_cr = !jw_span_find(text, "\n") && jw_span_find(text, "\r");
+    return lines_end_in_cr || jw_span_find(text, "\x1b") ? cleaned(arena, text, lines_end_in_cr) : text;
+}

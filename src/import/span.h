@@ -1,0 +1,74 @@
+/* Pieces of untrusted text, and a small pattern matcher for them. Nothing here backtracks, so time is linear. */
+#pragma once
+
+#include "base/common.h"
+
+#include <string.h>
+
+/* Not ended by a NUL. A zeroed span is empty. */
+typedef struct {
+    const char *at, *end;
+} jw_span;
+
+static inline jw_span jw_span_of(const char *text) {
+    return (jw_span){text, text + strlen(text)};
+}
+
+static inline size_t jw_span_size(jw_span span) {
+    return (size_t)(span.end - span.at);
+}
+
+static inline bool jw_span_empty(jw_span span) {
+    return span.at == span.end;
+}
+
+static inline bool jw_is_blank(char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+}
+
+static inline bool jw_is_digit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+/* Removes `prefix` if the span starts with it. */
+static inline bool jw_take(jw_span *span, const char *prefix) {
+    const char *at = span->at;
+    for (; *prefix; prefix++, at++)
+        if (at == span->end || *at != *prefix)
+            return false;
+    span->at = at;
+    return true;
+}
+
+/* Removes `suffix` if the span ends with it. */
+bool jw_take_end(jw_span *span, const char *suffix);
+/* Removes and returns what precedes the first blank, and removes the blanks after it. */
+jw_span jw_take_word(jw_span *span);
+
+jw_span jw_span_trim(jw_span span);
+bool jw_span_is(jw_span span, const char *text);
+
+static inline bool jw_span_starts(jw_span span, const char *prefix) {
+    return jw_take(&span, prefix);
+}
+
+/* Where `part` first or last starts, or NULL. */
+const char *jw_span_find(jw_span span, const char *part);
+const char *jw_span_find_last(jw_span span, const char *part);
+
+/* Whether the span starts with the pattern. Only then are the arguments set, of which any may be NULL.
+ *
+ *     a space   any run of blanks, even an empty one
+ *     %u        a decimal number, or a hexadecimal one after "0x"; into a uint64_t
+ *     %x        a hexadecimal number, with or without "0x"; into a uint64_t
+ *     %w        a word of letters, digits and underscores; into a jw_span
+ *     %s, %S    the text up to the first, or the last, verbatim copy of what follows in the pattern as far as the next
+ *               '%'; at the pattern's end, all that is left. Trimmed, into a jw_span */
+bool jw_match(jw_span span, const char *pattern, ...);
+/* The same, at the first place where the pattern's opening text stands. */
+bool jw_search(jw_span span, const char *pattern, ...);
+
+/* For a table of structs whose first member is a string: the first row with which the span starts, or NULL. That
+ * string, and the blanks after it, are removed from the span. */
+#define JW_TAKE_ROW(span, table) ((__typeof__(&(table)[0]))jw_take_row(span, table, JW_COUNT(table), sizeof(table)[0]))
+const void *jw_take_row(jw_span *span, const void *table, size_t count, size_t row_size);
