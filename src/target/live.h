@@ -12,7 +12,8 @@ bool jw_live_task_moved(jw_target *target, const jw_task *task);
 
 /* Stops these threads together, fills in their registers, drops cached memory, calls `while_stopped`, and leaves
  * each thread as it was found. A thread that has ended, or cannot be stopped in time, gets a `problem` and keeps
- * what it had. `pause_ns` receives the longest that any was held. */
+ * what it had. `pause_ns` receives the longest that any was held. `while_stopped` runs on a helper thread, while
+ * the calling one waits. */
 JW_MUST_USE jw_error *jw_live_pause(jw_target *target, jw_task *const *tasks, size_t count,
                                     void (*while_stopped)(void *context), void *context, uint64_t *pause_ns);
 

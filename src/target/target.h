@@ -14,6 +14,8 @@ typedef struct {
     uint64_t offset;  /* In the file. */
     const char *path; /* As the target knows it, without " (deleted)"; "[vdso]"; NULL if anonymous. */
     bool readable, writable, executable;
+    bool deleted;   /* The file that was mapped no longer has that path. */
+    uint64_t inode; /* Live only. */
 } jw_mapping;
 
 typedef struct {
@@ -26,8 +28,9 @@ typedef struct {
 /* One of the kernel's threads. */
 typedef struct {
     int tid;
-    const char *name;       /* The kernel's, if it is known. */
+    const char *name;       /* NULL until jw_target_task_name has asked the kernel. */
     jw_registers registers; /* pc is 0 if none could be had, and `problem` says why. */
+    jw_trust trust;         /* How the registers were found. */
     const char *problem;
     bool in_syscall;
     int syscall;
@@ -36,6 +39,7 @@ typedef struct {
     uint64_t cpu_ns;        /* 0 if it is not known. */
     /* Live only: asleep in the kernel when surveyed, and not stopped since. Only pc and sp are known. */
     bool resting;
+    uint64_t times_run; /* With cpu_ns, the proof that it has not moved. */
 } jw_task;
 
 typedef struct {
@@ -54,6 +58,8 @@ typedef struct {
 
 /* Does not stop the process. Lists its mappings; jw_live_survey lists its threads. */
 JW_MUST_USE jw_error *jw_target_open_pid(int pid, const jw_options *options, jw_target **target);
+/* A process whose threads the calling thread traces and holds stopped. Nothing moves, so its kind is that of a core. */
+JW_MUST_USE jw_error *jw_target_open_held(int pid, const jw_options *options, jw_target **target);
 /* Whether a file that starts with these bytes is ELF, and so for jw_target_open_core to accept or refuse. */
 bool jw_is_elf(jw_bytes head);
 /* `input` must outlive the target. */
@@ -62,18 +68,18 @@ void jw_target_close(jw_target *target);
 
 jw_target_info *jw_target_about(jw_target *target);
 const jw_mapping *jw_target_mapping_at(jw_target *target, jw_addr address);
+/* For a thread that is gone, and known by other means. Call it before any task is looked up. */
+void jw_target_add_task(jw_target *target, jw_task task);
 /* The task that the target itself calls `tid`: in a pid namespace, that differs from jw_task.tid. */
 jw_task *jw_target_task_by_own_tid(jw_target *target, int tid);
+/* The kernel's name for a task, or NULL. It costs system calls, so ask only about threads that have no other. */
+const char *jw_target_task_name(jw_target *target, jw_task *task);
 
 /* Reads through a cache, and from the mapped file where a core leaves pages out. On failure `buffer` is zeroed. */
 bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t size);
 
 /* An unsigned integer of up to 8 bytes; 0 if it cannot be read. */
-static inline uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size) {
-    uint64_t value = 0;
-    jw_target_read(target, address, &value, JW_MIN(size, sizeof value));
-    return value;
-}
+uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size);
 
 static inline uint64_t jw_target_word(jw_target *target, jw_addr address) {
     return jw_target_uint(target, address, JW_WORD);
@@ -81,6 +87,15 @@ static inline uint64_t jw_target_word(jw_target *target, jw_addr address) {
 
 /* A C string's raw bytes, cut to fit `size`, and always terminated. False if it cannot be read. */
 bool jw_target_string(jw_target *target, jw_addr address, char *buffer, size_t size);
+
+/* Is shown exactly the bytes that each successful read returns. */
+typedef struct {
+    void (*saw)(void *context, jw_addr address, const void *bytes, size_t size);
+    void *context;
+} jw_read_observer;
+
+/* A zeroed observer ends the watching. */
+void jw_target_observe(jw_target *target, jw_read_observer observer);
 
 /* A file on this machine. It stays open and mapped until the target is closed. */
 typedef struct {

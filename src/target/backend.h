@@ -1,0 +1,56 @@
+/* What a kind of target provides, and what all kinds share. Only the kinds themselves include this. */
+#pragma once
+
+#include "base/map.h"
+#include "target/page_cache.h"
+#include "target/target.h"
+
+typedef struct {
+    /* All of the range or nothing; uncached. */
+    bool (*read)(jw_target *target, jw_addr address, void *buffer, size_t size);
+    /* The same, but only what the target itself holds: no file is consulted. */
+    bool (*read_held)(jw_target *target, jw_addr address, void *buffer, size_t size);
+    /* Called once for each file. */
+    const jw_file *(*mapped_file)(jw_target *target, const jw_mapping *mapping);
+    const jw_file *(*other_file)(jw_target *target, const char *path);
+    /* These may be NULL. */
+    int (*own_tid)(jw_target *target, const jw_task *task);
+    const char *(*task_name)(jw_target *target, const jw_task *task);
+    void (*close)(jw_target *target);
+} jw_backend;
+
+struct jw_target {
+    jw_target_info info;
+    const jw_backend *backend;
+    void *state; /* The backend's. */
+    jw_options options;
+    const char *root; /* The folder that stands for the target's "/"; "" for our own. */
+    jw_arena arena;
+    jw_arena task_arena; /* Holds info.tasks and tasks_by_own_tid, which a survey replaces. */
+    jw_map tasks_by_own_tid;
+    jw_dictionary paths, mapped_files, other_files;
+    JW_VECTOR(jw_file *) open_files;
+    jw_read_observer observer;
+    jw_page_cache cache;
+};
+
+/* `state_size` zeroed bytes become the backend's state. NULL if memory is exhausted. */
+jw_target *jw_target_new(jw_target_kind kind, const jw_backend *backend, size_t state_size, const jw_options *options);
+/* Ends an open function: hands the target over, or on an error closes it. */
+JW_MUST_USE jw_error *jw_target_finish_open(jw_target *opened, jw_error *error, jw_target **target);
+
+JW_PRINTF(2, 3) void jw_target_warn(jw_target *target, const char *format, ...);
+/* Sets the path as Linux reports it, which may end in " (deleted)". Equal paths become equal pointers. */
+void jw_mapping_set_path(jw_target *target, jw_mapping *mapping, const char *path, size_t length);
+/* Sorts the mappings, and drops those that are empty or overlap an earlier one. */
+void jw_target_order_mappings(jw_target *target);
+/* For a CPU that signs pointers, when the kernel has not said which bits: those that any mapped address needs. */
+void jw_target_infer_address_mask(jw_target *target);
+
+/* In `count` items of `item_size` bytes, each of which starts with a jw_range, in order and not overlapping: the one
+ * that holds `address`, or NULL. */
+const void *jw_find_range(const void *items, size_t count, size_t item_size, jw_addr address);
+#define JW_FIND_RANGE(vector, address) jw_find_range((vector)->items, (vector)->count, sizeof *(vector)->items, address)
+
+/* All of the range or nothing. */
+bool jw_read_at(int fd, uint64_t offset, void *buffer, size_t size);

@@ -1,0 +1,175 @@
+#include "target/files.h"
+
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 };
+
+/* Stands in the tables for a file that was sought and not found. */
+static const jw_file absent;
+
+/* The size rules out most of /proc and /sys, where a read can block. */
+static bool is_regular(const struct stat *status) {
+    return S_ISREG(status->st_mode) && status->st_size > 0;
+}
+
+bool jw_file_adopt(int fd, const char *path, jw_file *file) {
+    struct stat status;
+    void *data = MAP_FAILED;
+    if (fd >= 0 && fstat(fd, &status) == 0 && is_regular(&status))
+        data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data != MAP_FAILED)
+        *file = (jw_file){.path = path, .fd = fd, .bytes = {data, (size_t)status.st_size}};
+    else if (fd >= 0)
+        close(fd);
+    return data != MAP_FAILED;
+}
+
+bool jw_file_open(const char *path, jw_file *file) {
+    struct stat status;
+    return stat(path, &status) == 0 && is_regular(&status) &&
+           jw_file_adopt(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), path, file);
+}
+
+void jw_file_close(jw_file *file) {
+    munmap((void *)file->bytes.data, file->bytes.size);
+    close(file->fd);
+}
+
+const jw_file *jw_target_keep_file(jw_target *target, jw_file file) {
+    jw_file *kept = JW_NEW(&target->arena, jw_file);
+    if (!kept || !JW_PUSH(&target->arena, &target->open_files, kept)) {
+        jw_file_close(&file);
+        return NULL;
+    }
+    *kept = file;
+    kept->path = jw_arena_copy(&target->arena, file.path);
+    return kept;
+}
+
+JW_PRINTF(2, 3) static bool format_path(char path[PATH_MAX], const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path, PATH_MAX, format, arguments);
+    va_end(arguments);
+    return length >= 0 && length < PATH_MAX;
+}
+
+/* Follows `path` as if `root` were "/": neither ".." nor a symbolic link leads out of it. */
+static bool resolve_within(const char *root, const char *path, char resolved[PATH_MAX]) {
+    char pending[PATH_MAX], link[PATH_MAX], rest[PATH_MAX];
+    if (!format_path(resolved, "%s", root) || !format_path(pending, "%s", path))
+        return false;
+    char *const top = resolved + strlen(root);
+    const char *next = pending;
+    for (int links = 0; *(next += strspn(next, "/"));) {
+        size_t length = strcspn(next, "/");
+        char *name = top + strlen(top);
+        if (length + 2 > (size_t)(resolved + PATH_MAX - name))
+            return false;
+        snprintf(name, length + 2, "/%s", next);
+        next += length;
+        ssize_t link_length;
+        if (jw_equals(name, "/.") || jw_equals(name, "/..")) {
+            *name = '\0';
+            if (length == 2 && *top)
+                *strrchr(top, '/') = '\0';
+        } else if ((link_length = readlink(resolved, link, sizeof link)) > 0) {
+            if (++links > MAX_LINKS || !format_path(rest, "%.*s%s", (int)link_length, link, next))
+                return false;
+            *(link[0] == '/' ? top : name) = '\0';
+            next = memcpy(pending, rest, sizeof pending);
+        }
+    }
+    return true;
+}
+
+static bool open_below_root(jw_target *target, const char *path, char resolved[PATH_MAX], jw_file *file) {
+    bool named = *target->root ? resolve_within(target->root, path, resolved) : format_path(resolved, "%s", path);
+    return named && jw_file_open(resolved, file);
+}
+
+const jw_file *jw_find_other_file(jw_target *target, const char *path) {
+    char resolved[PATH_MAX];
+    jw_file file;
+    return open_below_root(target, path, resolved, &file) ? jw_target_keep_file(target, file) : NULL;
+}
+
+static const jw_file *keep_if_right(jw_target *target, const jw_mapping *mapping, jw_file file, const char **rejected) {
+    if (jw_file_agrees(target, mapping, &file))
+        return jw_target_keep_file(target, file);
+    *rejected = jw_arena_copy(&target->arena, file.path);
+    jw_file_close(&file);
+    return NULL;
+}
+
+/* Tries FOLDER/libjvm.so, FOLDER/server/libjvm.so and so on, so that a JDK's home will do as the folder. */
+static const jw_file *find_in_folder(jw_target *target, const jw_mapping *mapping, const char *folder,
+                                     const char **rejected) {
+    const jw_file *found = NULL;
+    const char *tail = mapping->path + strlen(mapping->path);
+    while (!found && (tail = memrchr(mapping->path, '/', (size_t)(tail - mapping->path)))) {
+        char path[PATH_MAX];
+        jw_file file;
+        if (jw_starts_with(tail, "/../") || !format_path(path, "%s%s", folder, tail))
+            break;
+        if (jw_file_open(path, &file))
+            found = keep_if_right(target, mapping, file, rejected);
+    }
+    return found;
+}
+
+const jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const char **rejected) {
+    *rejected = NULL;
+    for (const char *const *folder = target->options.lib_paths; folder && *folder; folder++) {
+        const jw_file *found = find_in_folder(target, mapping, *folder, rejected);
+        if (found)
+            return found;
+    }
+    char resolved[PATH_MAX];
+    jw_file file;
+    return open_below_root(target, mapping->path, resolved, &file) ? keep_if_right(target, mapping, file, rejected)
+                                                                   : NULL;
+}
+
+void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const char *rejected) {
+    static const char cure[] = "under a folder and pass --sysroot or --lib-path.";
+    const char *path = mapping->path;
+    JW_PUSH(&target->arena, &target->info.missing_files, jw_text_from_utf8(&target->arena, path, strlen(path)));
+    if (mapping->deleted)
+        jw_target_warn(target, "%s was deleted or replaced after the process mapped it. Copy the old file %s", path,
+                       cure);
+    else if (rejected)
+        jw_target_warn(target,
+                       "%s does not match the %s that the process mapped, and is not used. Copy the right file %s",
+                       rejected, jw_equals(rejected, path) ? "file" : path, cure);
+    else
+        jw_target_warn(target, "%s is needed, and is missing or unreadable here. Copy it %s", path, cure);
+}
+
+const jw_file *jw_target_mapped_file(jw_target *target, const jw_mapping *mapping) {
+    if (!mapping || !jw_starts_with(mapping->path, "/"))
+        return NULL;
+    /* An old and a new file of one name can both be mapped. */
+    const uint64_t key[] = {(uintptr_t)mapping->path, mapping->inode, mapping->deleted};
+    const jw_file *file = jw_dictionary_get(&target->mapped_files, key, sizeof key);
+    if (!file) {
+        file = target->backend->mapped_file(target, mapping);
+        jw_dictionary_put(&target->arena, &target->mapped_files, key, sizeof key, file ? file : &absent);
+    }
+    return file == &absent ? NULL : file;
+}
+
+const jw_file *jw_target_other_file(jw_target *target, const char *path) {
+    const jw_file *file = jw_dictionary_get(&target->other_files, path, strlen(path));
+    if (!file) {
+        file = target->backend->other_file(target, path);
+        jw_dictionary_put(&target->arena, &target->other_files, path, strlen(path), file ? file : &absent);
+    }
+    return file == &absent ? NULL : file;
+}

@@ -1,0 +1,23 @@
+/* Finds, on this machine, the files that a target names. The names are untrusted. */
+#pragma once
+
+#include "target/backend.h"
+
+/* Maps the regular file at `path`. Anything else, such as a FIFO or a device, is not even opened. */
+bool jw_file_open(const char *path, jw_file *file);
+/* Maps an open file, which it then owns, or closes it. */
+bool jw_file_adopt(int fd, const char *path, jw_file *file);
+void jw_file_close(jw_file *file);
+/* Hands an open file to the target, which closes it at its own end. */
+const jw_file *jw_target_keep_file(jw_target *target, jw_file file);
+
+/* The file at `path` below the target's root. */
+const jw_file *jw_find_other_file(jw_target *target, const char *path);
+/* Looks in the library folders, then below the target's root, for a file that agrees with the target's memory. If
+ * there is none, `*rejected` is one that was found and differs, or NULL. */
+const jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const char **rejected);
+/* Adds the mapping's file to the missing files, with a warning. */
+void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const char *rejected);
+
+/* False if what the target holds of the mapping's file shows that `file` is another. */
+bool jw_file_agrees(jw_target *target, const jw_mapping *mapping, const jw_file *file);

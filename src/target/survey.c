@@ -1,0 +1,82 @@
+/* Lists a live process's threads, and proves which of them stay asleep, without stopping any.
+ *
+ * A thread's `syscall` file gives its pc and sp only while it is off every CPU. Its `schedstat` file counts the times
+ * that it was put on one. So if the count is read first, and is the same later, the thread lay still from the moment
+ * that pc and sp were read until then. */
+#include "target/process.h"
+
+#include "target/proc.h"
+
+#include <errno.h>
+
+typedef struct {
+    uint64_t cpu_ns, times_run;
+} schedule;
+
+/* Zeros where the kernel keeps no such figures. */
+static schedule read_schedule(const jw_process *process, int tid) {
+    char text[80], *at = text;
+    jw_proc_read(process->tasks_folder, text, sizeof text, "%d/schedstat", tid);
+    uint64_t fields[3];
+    for (size_t i = 0; i < JW_COUNT(fields); i++)
+        fields[i] = strtoull(at, &at, 10);
+    return (schedule){.cpu_ns = fields[0], .times_run = fields[2]};
+}
+
+/* The file says "running", or "-1 SP PC" outside a system call, or "NUMBER", six arguments, "SP PC". */
+bool jw_process_probe_task(jw_target *target, jw_task *task) {
+    const jw_process *process = target->state;
+    char text[256], *at;
+    jw_proc_read(process->tasks_folder, text, sizeof text, "%d/syscall", task->tid);
+    int number = (int)strtol(text, &at, 10);
+    uint64_t arguments[JW_COUNT(task->syscall_arguments)] = {0};
+    for (size_t i = 0; number >= 0 && i < JW_COUNT(arguments); i++)
+        arguments[i] = strtoull(at, &at, 16);
+    jw_addr sp = strtoull(at, &at, 16), pc = strtoull(at, &at, 16);
+    if (!pc)
+        return false;
+    task->registers = (jw_registers){.pc = pc};
+    jw_register_set(&task->registers, target->info.arch->sp, sp);
+    task->in_syscall = number >= 0;
+    task->syscall = number;
+    memcpy(task->syscall_arguments, arguments, sizeof arguments);
+    return true;
+}
+
+static void survey_task(jw_target *target, jw_task *task) {
+    schedule before = read_schedule(target->state, task->tid);
+    task->cpu_ns = before.cpu_ns;
+    task->times_run = before.times_run;
+    task->resting = before.times_run && jw_process_probe_task(target, task);
+}
+
+jw_error *jw_live_survey(jw_target *target) {
+    jw_process *process = target->state;
+    jw_target_info *info = &target->info;
+    jw_arena_free(&target->task_arena);
+    target->tasks_by_own_tid = process->kept_pages = (jw_map){0};
+    info->tasks = (__typeof__(info->tasks)){0};
+    jw_live_refresh(target);
+
+    /* Threads first: then each one's stack is among the mappings. */
+    jw_pids tids = jw_proc_list(&target->task_arena, process->tasks_folder);
+    JW_TRY(jw_process_read_mappings(target));
+    jw_task *tasks = JW_NEW_ARRAY(&target->task_arena, jw_task, tids.count);
+    JW_TRY(jw_arena_check(&target->task_arena));
+    size_t count = 0;
+    JW_EACH (tid, &tids) {
+        if (*tid == info->pid && process->reader != info->pid)
+            continue; /* It has ended, and stays listed until the others have. */
+        tasks[count].tid = *tid;
+        survey_task(target, &tasks[count++]);
+    }
+    info->tasks = (__typeof__(info->tasks)){tasks, count, count};
+    return count ? jw_arena_check(&target->arena) : jw_fail_to_attach(info->pid, ESRCH);
+}
+
+bool jw_live_task_moved(jw_target *target, const jw_task *task) {
+    if (!task->resting)
+        return true;
+    schedule now = read_schedule(target->state, task->tid);
+    return now.times_run != task->times_run || now.cpu_ns != task->cpu_ns;
+}

@@ -1,0 +1,233 @@
+/* What all kinds of target share: their life, their mappings and tasks, and the cached read. */
+#include "target/backend.h"
+
+#include "base/text.h"
+#include "target/files.h"
+
+#include <unistd.h>
+
+/* A read this long gains nothing from the cache, and would only empty it. */
+enum { UNCACHED_SIZE = 2 * JW_PAGE };
+
+jw_target *jw_target_new(jw_target_kind kind, const jw_backend *backend, size_t state_size, const jw_options *options) {
+    jw_target *target = calloc(1, sizeof *target);
+    if (!target)
+        return NULL;
+    target->state = jw_arena_alloc(&target->arena, 1, state_size);
+    if (!target->state) {
+        free(target);
+        return NULL;
+    }
+    target->info = (jw_target_info){.kind = kind, .code_address_mask = UINT64_MAX};
+    target->backend = backend;
+    if (options)
+        target->options = *options;
+    target->root = target->options.sysroot ? target->options.sysroot : "";
+    return target;
+}
+
+jw_error *jw_target_finish_open(jw_target *opened, jw_error *error, jw_target **target) {
+    if (!error)
+        error = jw_arena_check(&opened->arena);
+    if (!error)
+        error = jw_arena_check(&opened->task_arena);
+    if (error)
+        jw_target_close(opened);
+    else
+        *target = opened;
+    return error;
+}
+
+void jw_target_close(jw_target *target) {
+    if (!target)
+        return;
+    if (target->backend->close)
+        target->backend->close(target);
+    JW_EACH (file, &target->open_files)
+        jw_file_close(*file);
+    jw_arena_free(&target->task_arena);
+    jw_arena_free(&target->arena);
+    free(target);
+}
+
+jw_target_info *jw_target_about(jw_target *target) {
+    return &target->info;
+}
+
+void jw_target_warn(jw_target *target, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = jw_arena_vformat(&target->arena, format, arguments);
+    va_end(arguments);
+    JW_PUSH(&target->arena, &target->info.warnings, jw_text_from_utf8(&target->arena, text, strlen(text)));
+}
+
+/* ---- Mappings ---- */
+
+const void *jw_find_range(const void *items, size_t count, size_t item_size, jw_addr address) {
+    for (size_t low = 0, high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const jw_range *range = (const void *)((const char *)items + middle * item_size);
+        if (address < range->start)
+            high = middle;
+        else if (address >= range->end)
+            low = middle + 1;
+        else
+            return range;
+    }
+    return NULL;
+}
+
+const jw_mapping *jw_target_mapping_at(jw_target *target, jw_addr address) {
+    return JW_FIND_RANGE(&target->info.mappings, address);
+}
+
+void jw_mapping_set_path(jw_target *target, jw_mapping *mapping, const char *path, size_t length) {
+    static const char suffix[] = " (deleted)";
+    const size_t suffix_length = sizeof suffix - 1;
+    if (length > suffix_length && memcmp(path + length - suffix_length, suffix, suffix_length) == 0) {
+        mapping->deleted = true;
+        length -= suffix_length;
+    }
+    mapping->path = jw_dictionary_get(&target->paths, path, length);
+    if (!mapping->path) {
+        mapping->path = jw_arena_copy_bytes(&target->arena, path, length);
+        jw_dictionary_put(&target->arena, &target->paths, path, length, mapping->path);
+    }
+}
+
+static int by_start(const void *left, const void *right) {
+    const jw_mapping *a = left, *b = right;
+    return JW_COMPARE(a->range.start, b->range.start);
+}
+
+void jw_target_order_mappings(jw_target *target) {
+    __typeof__(target->info.mappings) *mappings = &target->info.mappings;
+    JW_SORT(mappings, by_start);
+    size_t kept = 0;
+    JW_EACH (mapping, mappings)
+        if (mapping->range.start < mapping->range.end &&
+            (!kept || mapping->range.start >= mappings->items[kept - 1].range.end))
+            mappings->items[kept++] = *mapping;
+    mappings->count = kept;
+}
+
+void jw_target_infer_address_mask(jw_target *target) {
+    /* The first stack is at the top of the address space, and a signature lies above that. */
+    if (target->info.arch->link_register != JW_NO_REGISTER && target->info.mappings.count)
+        target->info.code_address_mask =
+            UINT64_MAX >> __builtin_clzll((JW_LAST(&target->info.mappings).range.end - 1) | 1);
+}
+
+/* ---- Tasks ---- */
+
+void jw_target_add_task(jw_target *target, jw_task task) {
+    JW_PUSH(&target->task_arena, &target->info.tasks, task);
+}
+
+jw_task *jw_target_task_by_own_tid(jw_target *target, int tid) {
+    if (!target->tasks_by_own_tid.count)
+        JW_EACH (task, &target->info.tasks) {
+            int own = target->backend->own_tid ? target->backend->own_tid(target, task) : task->tid;
+            if (own)
+                jw_map_put(&target->task_arena, &target->tasks_by_own_tid, (uint64_t)own, task);
+        }
+    return jw_map_get(&target->tasks_by_own_tid, (uint64_t)tid);
+}
+
+const char *jw_target_task_name(jw_target *target, jw_task *task) {
+    if (!task->name && target->backend->task_name)
+        task->name = target->backend->task_name(target, task);
+    return task->name;
+}
+
+/* ---- Memory ---- */
+
+bool jw_read_at(int fd, uint64_t offset, void *buffer, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static const uint8_t *whole_page(jw_target *target, jw_addr page) {
+    uint8_t *frame = jw_page_cache_find(&target->cache, page);
+    if (frame)
+        return frame;
+    frame = jw_page_cache_reserve(&target->cache);
+    if (!target->backend->read(target, page, frame, JW_PAGE))
+        return NULL;
+    jw_page_cache_commit(&target->cache, page);
+    return frame;
+}
+
+static bool read_unobserved(jw_target *target, jw_addr address, uint8_t *buffer, size_t size) {
+    if (size > UINT64_MAX - JW_PAGE || address > UINT64_MAX - JW_PAGE - size)
+        return false;
+    while (size && size < UNCACHED_SIZE) {
+        size_t offset = address % JW_PAGE, part = JW_MIN(size, JW_PAGE - offset);
+        const uint8_t *page = whole_page(target, address - offset);
+        if (!page)
+            break; /* A bundle, or a core that was cut short, may still hold a part of the page. */
+        memcpy(buffer, page + offset, part);
+        address += part;
+        buffer += part;
+        size -= part;
+    }
+    return !size || target->backend->read(target, address, buffer, size);
+}
+
+static void show_observer(jw_target *target, jw_addr address, const void *bytes, size_t size) {
+    if (target->observer.saw)
+        target->observer.saw(target->observer.context, address, bytes, size);
+}
+
+void jw_target_observe(jw_target *target, jw_read_observer observer) {
+    target->observer = observer;
+}
+
+bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t size) {
+    if (!read_unobserved(target, address, buffer, size)) {
+        memset(buffer, 0, size);
+        return false;
+    }
+    show_observer(target, address, buffer, size);
+    return true;
+}
+
+uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size) {
+    uint64_t value = 0;
+    size_t offset = address % JW_PAGE;
+    const uint8_t *page = jw_page_cache_find(&target->cache, address - offset);
+    /* The hottest path of all: one load and a mask. */
+    if (page && offset <= JW_PAGE - sizeof value && !target->observer.saw) {
+        memcpy(&value, page + offset, sizeof value);
+        return size < sizeof value ? value & ((UINT64_C(1) << size * 8) - 1) : value;
+    }
+    jw_target_read(target, address, &value, JW_MIN(size, sizeof value));
+    return value;
+}
+
+bool jw_target_string(jw_target *target, jw_addr address, char *buffer, size_t size) {
+    if (!size)
+        return false;
+    /* By bytes: what follows the string may be unreadable, and is nothing for an observer to see. */
+    size_t length = 0;
+    for (; length < size - 1; length++) {
+        const uint8_t *page = jw_page_cache_find(&target->cache, jw_align_down(address + length, JW_PAGE));
+        if (page) {
+            buffer[length] = (char)page[(address + length) % JW_PAGE];
+        } else if (!read_unobserved(target, address + length, (uint8_t *)buffer + length, 1)) {
+            buffer[0] = '\0';
+            return false;
+        }
+        if (!buffer[length])
+            break;
+    }
+    buffer[length] = '\0';
+    show_observer(target, address, buffer, length < size - 1 ? length + 1 : length);
+    return true;
+}

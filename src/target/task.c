@@ -1,0 +1,83 @@
+#include "target/task.h"
+
+#include <elf.h>
+#include <signal.h>
+
+enum { NONE = -1 };
+
+/* How Linux shows a system call in a stopped thread. */
+typedef struct {
+    uint16_t elf_machine;
+    int arguments[6];        /* DWARF numbers. */
+    int number_slot;         /* In NT_PRSTATUS's registers; it holds -1 outside a call. */
+    int thread_pointer_slot; /* Likewise. */
+    /* AArch64 keeps no number: before it stops a thread, it restores x0 and moves pc back to the `svc`. A call that
+     * will not be restarted has lost x0, and does not count. */
+    uint32_t instruction;
+    int number_register;
+} syscall_convention;
+
+static const syscall_convention conventions[] = {
+    {EM_X86_64, {5, 4, 1, 10, 8, 9}, .number_slot = 15, .thread_pointer_slot = 21},
+    {EM_AARCH64, {0, 1, 2, 3, 4, 5}, NONE, NONE, .instruction = 0xd4000001, .number_register = 8},
+};
+
+static const syscall_convention *convention_of(const jw_target *target) {
+    static const syscall_convention unknown = {.number_slot = NONE, .thread_pointer_slot = NONE};
+    for (size_t i = 0; i < JW_COUNT(conventions); i++)
+        if (conventions[i].elf_machine == target->info.arch->elf_machine)
+            return &conventions[i];
+    return &unknown;
+}
+
+static uint64_t word_at(jw_bytes bytes, int slot) {
+    jw_cursor cursor = jw_cursor_at(bytes, (uint64_t)slot * JW_WORD);
+    return jw_cursor_u64(&cursor);
+}
+
+static void set_syscall(jw_task *task, const syscall_convention *convention, uint64_t number) {
+    task->syscall = (int)number;
+    task->in_syscall = task->syscall >= 0;
+    for (size_t i = 0; i < JW_COUNT(task->syscall_arguments); i++)
+        task->syscall_arguments[i] = jw_register(&task->registers, convention->arguments[i]);
+}
+
+bool jw_task_set_registers(jw_target *target, jw_task *task, jw_bytes registers) {
+    const jw_arch *arch = target->info.arch;
+    if (!jw_registers_decode(arch, &arch->prstatus, registers, &task->registers))
+        return false;
+    const syscall_convention *convention = convention_of(target);
+    task->in_syscall = false;
+    if (convention->number_slot != NONE)
+        set_syscall(task, convention, word_at(registers, convention->number_slot));
+    if (convention->thread_pointer_slot != NONE)
+        task->thread_pointer = word_at(registers, convention->thread_pointer_slot);
+    return true;
+}
+
+void jw_task_find_syscall(jw_target *target, jw_task *task) {
+    const syscall_convention *convention = convention_of(target);
+    if (convention->instruction &&
+        jw_target_uint(target, task->registers.pc, sizeof convention->instruction) == convention->instruction)
+        set_syscall(task, convention, jw_register(&task->registers, convention->number_register));
+}
+
+void jw_target_set_signature_mask(jw_target *target, jw_bytes masks) {
+    /* One mask for data pointers, then one for code. */
+    uint64_t signature = word_at(masks, 1);
+    if (signature)
+        target->info.code_address_mask = ~signature;
+}
+
+jw_signal jw_signal_decode(jw_bytes siginfo) {
+    jw_cursor cursor = jw_cursor_at(siginfo, 0);
+    jw_signal signal = {.number = (int)jw_cursor_u32(&cursor)};
+    jw_cursor_u32(&cursor); /* si_errno */
+    signal.code = (int)jw_cursor_u32(&cursor);
+    uint64_t first_field = word_at(siginfo, 2);
+    if (signal.code > 0)
+        signal.address = first_field;
+    else if (signal.code == SI_USER || signal.code == SI_TKILL || signal.code == SI_QUEUE)
+        signal.sender_pid = (int)first_field;
+    return signal;
+}
