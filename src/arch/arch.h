@@ -33,6 +33,24 @@ typedef struct {
     uint8_t slot[JW_MAX_REGISTERS];
 } jw_register_layout;
 
+typedef enum { JW_FAULT_UNKNOWN, JW_FAULT_READ, JW_FAULT_WRITE, JW_FAULT_EXECUTE } jw_fault_access;
+
+enum { JW_MAX_SIGNAL_FRAME = 2048, JW_MAX_CALL_SIZE = 8 };
+
+/* The kernel's rt_sigframe. Offsets are from the sp with which a handler returns to its trampoline. */
+typedef struct {
+    jw_bytes trampoline;   /* The code that calls rt_sigreturn. */
+    size_t syscall_offset; /* Of the second of its two instructions. */
+    size_t siginfo, registers;
+    size_t size; /* As much as is of interest. At most JW_MAX_SIGNAL_FRAME. */
+    jw_fault_access (*fault_access)(jw_bytes frame);
+} jw_signal_layout;
+
+typedef struct {
+    bool is_call;
+    jw_addr callee; /* 0 if the call is indirect. */
+} jw_call;
+
 typedef struct {
     const char *name; /* As in the JSON. */
     uint16_t elf_machine;
@@ -41,6 +59,12 @@ typedef struct {
     int link_register;     /* JW_NO_REGISTER if a call pushes its return address. */
     uint32_t callee_saved; /* A bit for each register that a call preserves. */
     unsigned red_zone;     /* Bytes below sp that a function may use. */
+    unsigned dwarf_pc;     /* The number by which a DWARF expression reads pc. */
+    bool signs_return_addresses;
+
+    /* Decodes the JW_MAX_CALL_SIZE bytes that end at a supposed return address. */
+    jw_call (*call_before)(const uint8_t *code, jw_addr return_address);
+    jw_signal_layout signal_frame;
 
     jw_register_layout prstatus;   /* NT_PRSTATUS's registers, in a core and from ptrace. */
     jw_register_layout sigcontext; /* The registers that a signal frame saves. */

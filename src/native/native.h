@@ -43,6 +43,8 @@ typedef struct {
 /* Frames for the code at a position, innermost first: inlined functions, then the one that holds them. There is at
  * least one; `trust` is not set. A signal trampoline is one JW_FRAME_SIGNAL. Valid until the next update. */
 size_t jw_native_describe(jw_native *native, const jw_position *position, const jw_frame **frames);
+/* The same for a frame of a crashed thread, for which more of the runtime libraries' debug info is worth inflating. */
+size_t jw_native_describe_crashed(jw_native *native, const jw_position *position, const jw_frame **frames);
 
 typedef enum {
     JW_STEP_CALLER,
@@ -73,3 +75,8 @@ typedef struct {
 
 /* False if `position` is no signal trampoline. */
 bool jw_native_signal_frame(jw_native *native, const jw_position *position, jw_signal_frame *frame);
+
+/* Visits the parts of module files and debug files that stepping and naming have used so far, in no order and perhaps
+ * overlapping. Files that hold those parts, and zeros elsewhere, give the same steps and names, but no source lines. */
+typedef void jw_excerpt_visitor(void *context, const jw_file *file, jw_range offsets);
+void jw_native_each_excerpt(const jw_native *native, jw_excerpt_visitor *visit, void *context);

@@ -1,0 +1,124 @@
+/* DWARF call frame information: from an address, to its FDE, to the row of rules that recover the caller.
+ * Addresses are those that the image was linked for. */
+#pragma once
+
+#include "native/image.h"
+
+/* ---- cfi_table.c ---- */
+
+typedef struct {
+    uint64_t start;
+    uint64_t offset; /* Of the FDE, in its section. */
+} jw_fde_place;
+
+/* One .eh_frame or .debug_frame. A zeroed table is empty. */
+typedef struct {
+    jw_image *image;
+    bool is_eh_frame;
+    jw_bytes bytes;
+    uint64_t address;
+    /* The linker's search table in .eh_frame_hdr, or else our own. */
+    jw_bytes search_table;
+    uint64_t search_base;
+    JW_VECTOR(jw_fde_place) index;
+} jw_cfi_table;
+
+/* An FDE, with what its CIE says. */
+typedef struct {
+    const jw_cfi_table *table;
+    jw_range code;
+    uint64_t code_alignment;
+    int64_t data_alignment;
+    uint64_t return_column;
+    uint8_t pointer_encoding;
+    bool is_signal_frame;
+    jw_bytes initial_instructions, instructions;
+} jw_fde;
+
+void jw_cfi_open_eh_frame(jw_cfi_table *table, jw_image *image);
+void jw_cfi_open_debug_frame(jw_cfi_table *table, jw_image *image);
+/* False if no sound FDE covers `address`. */
+bool jw_cfi_find(const jw_cfi_table *table, uint64_t address, jw_fde *fde);
+/* Reads an address in the encoding of the FDE's own. */
+uint64_t jw_cfi_read_address(const jw_fde *fde, jw_cursor *cursor);
+
+/* ---- cfi_row.c ---- */
+
+typedef enum {
+    JW_RULE_UNSPECIFIED, /* The ABI says whether the register is preserved. */
+    JW_RULE_UNDEFINED,
+    JW_RULE_SAME,
+    JW_RULE_AT_OFFSET, /* From the CFA. */
+    JW_RULE_IS_OFFSET,
+    JW_RULE_REGISTER,
+    JW_RULE_AT_EXPRESSION,
+    JW_RULE_IS_EXPRESSION,
+} jw_rule_kind;
+
+typedef struct {
+    jw_rule_kind kind;
+    uint32_t number; /* Of the other register, or of the expression's bytes. */
+    union {
+        int64_t offset;
+        const uint8_t *expression;
+    };
+} jw_rule;
+
+typedef struct {
+    jw_rule cfa; /* A register, to which `cfa_offset` is added, or an expression. */
+    int64_t cfa_offset;
+    jw_rule registers[JW_MAX_REGISTERS]; /* Rules for vector and other registers are dropped. */
+    int return_column;
+} jw_cfi_row;
+
+/* Returns NULL, or why there is no row, as text that lives as long as the image. */
+const char *jw_cfi_row_at(const jw_fde *fde, const jw_arch *arch, uint64_t address, jw_cfi_row *row);
+
+/* ---- cfi_rule.c ---- */
+
+typedef enum { JW_VALUE_KNOWN, JW_VALUE_NEEDS_REGISTER, JW_VALUE_UNREADABLE, JW_VALUE_BAD_RULE } jw_value_status;
+
+typedef struct {
+    jw_value_status status;
+    uint64_t value;
+} jw_value;
+
+/* What rules are applied to. */
+typedef struct {
+    const jw_arch *arch;
+    const jw_registers *registers;
+    uint64_t load_bias;
+    bool (*read)(void *memory, jw_addr address, void *buffer, size_t size);
+    void *memory;
+} jw_machine;
+
+jw_value jw_cfi_frame_address(const jw_machine *machine, const jw_cfi_row *row);
+/* The caller's value of a register. One with no rule is taken to be unchanged. */
+jw_value jw_cfi_recover(const jw_machine *machine, const jw_cfi_row *row, uint64_t cfa, int column);
+
+/* ---- LEB128. Bits past the 64th are dropped. ---- */
+
+static inline uint64_t jw_cursor_leb(jw_cursor *cursor, bool is_signed) {
+    uint64_t value = 0, shift = 0;
+    uint8_t byte;
+    do {
+        byte = jw_cursor_u8(cursor);
+        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+        shift += 7;
+    } while (byte & 0x80);
+    return is_signed && byte & 0x40 && shift < 64 ? value | UINT64_MAX << shift : value;
+}
+
+static inline uint64_t jw_cursor_uleb(jw_cursor *cursor) {
+    return jw_cursor_leb(cursor, false);
+}
+
+/* Signed values are kept in two's complement, so that sums of untrusted ones wrap and never overflow. */
+static inline uint64_t jw_cursor_sleb(jw_cursor *cursor) {
+    return jw_cursor_leb(cursor, true);
+}
+
+static inline uint64_t jw_cursor_sint(jw_cursor *cursor, size_t size) {
+    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    return (jw_cursor_uint(cursor, size) ^ sign) - sign;
+}

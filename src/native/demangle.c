@@ -1,0 +1,57 @@
+/* Turns a C, C++ or Rust symbol into the name that people write. */
+#include "native/symbols.h"
+
+#include "base/text.h"
+
+#include <setjmp.h>
+
+#define HAVE_DECL_BASENAME 1 /* Or libiberty declares its own, which clashes with glibc's. */
+#include <libiberty/demangle.h>
+
+enum { MAX_NAME = 4096 };
+
+typedef struct {
+    char text[MAX_NAME];
+    size_t length;
+    jmp_buf full;
+} output;
+
+/* A short symbol can stand for an exponentially long name, and the demanglers offer no other way to stop them. */
+static void append(const char *text, size_t length, void *context) {
+    output *out = context;
+    if (length > sizeof out->text - out->length)
+        longjmp(out->full, 1);
+    memcpy(out->text + out->length, text, length);
+    out->length += length;
+}
+
+static bool demangle_with(int (*demangler)(const char *, int, demangle_callbackref, void *), const char *symbol,
+                          output *out) {
+    out->length = 0;
+    if (setjmp(out->full))
+        return false;
+    return demangler(symbol, DMGL_NO_OPTS, append, out);
+}
+
+/* Compilers name a part or a specialised copy of `parse` so: "parse.cold", "parse.constprop.0.isra.0". */
+static void cut_clone_suffix(char *symbol) {
+    static const char *const suffixes[] = {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."};
+    for (size_t i = 0; i < JW_COUNT(suffixes); i++) {
+        char *suffix = strstr(symbol, suffixes[i]);
+        if (suffix && suffix != symbol)
+            *suffix = '\0';
+    }
+}
+
+const char *jw_demangle(jw_arena *arena, const char *symbol) {
+    char plain[MAX_NAME];
+    size_t length = JW_MIN(strcspn(symbol, "@"), sizeof plain - 1);
+    memcpy(plain, symbol, length);
+    plain[length] = '\0';
+    cut_clone_suffix(plain);
+    output out;
+    /* Rust comes first, as its older symbols are also valid C++ ones. */
+    if (demangle_with(rust_demangle_callback, plain, &out) || demangle_with(cplus_demangle_v3_callback, plain, &out))
+        return jw_text_from_utf8(arena, out.text, out.length);
+    return jw_text_from_utf8(arena, plain, strlen(plain));
+}

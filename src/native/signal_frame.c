@@ -1,0 +1,75 @@
+/* The frame that the kernel pushes for a signal handler. It is read by its known layout and not by CFI, which the
+ * trampolines of AArch64's vDSO and of musl lack. */
+#include "native/module.h"
+
+/* Linux's numbers, the same on each CPU that has a table. */
+enum { ILL = 4, TRAP = 5, BUS = 7, FPE = 8, SEGV = 11, LAST_SIGNAL = 64, CODE_KERNEL = 0x80, LOWEST_CODE = -60 };
+enum { MAX_TRAMPOLINE = 16 };
+
+static bool has_code(jw_native *native, jw_addr address, jw_bytes code) {
+    uint8_t found[MAX_TRAMPOLINE];
+    return jw_target_read(native->target, address, found, code.size) && memcmp(found, code.data, code.size) == 0;
+}
+
+bool jw_is_trampoline(jw_native *native, jw_addr pc, bool exact) {
+    const jw_signal_layout *layout = &native->about->arch->signal_frame;
+    return has_code(native, pc, layout->trampoline) ||
+           (exact && has_code(native, pc - layout->syscall_offset, layout->trampoline));
+}
+
+/* Empty if it cannot be read. */
+static jw_bytes read_frame(jw_native *native, const jw_position *position, uint8_t buffer[JW_MAX_SIGNAL_FRAME]) {
+    const jw_arch *arch = native->about->arch;
+    size_t size = arch->signal_frame.size;
+    bool is_read = jw_target_read(native->target, jw_register(&position->registers, arch->sp), buffer, size);
+    return (jw_bytes){buffer, is_read ? size : 0};
+}
+
+jw_step jw_step_over_signal(jw_native *native, jw_position *position) {
+    const jw_arch *arch = native->about->arch;
+    uint8_t buffer[JW_MAX_SIGNAL_FRAME];
+    jw_bytes saved = jw_cursor_rest(jw_cursor_at(read_frame(native, position, buffer), arch->signal_frame.registers));
+    jw_registers interrupted;
+    if (!jw_registers_decode(arch, &arch->sigcontext, saved, &interrupted))
+        return (jw_step){JW_STEP_FAILED, "its signal frame cannot be read"};
+    interrupted.pc &= native->about->code_address_mask;
+    *position = (jw_position){interrupted, true, JW_TRUST_CFI};
+    return (jw_step){JW_STEP_CALLER};
+}
+
+static bool is_fault(const jw_signal *signal) {
+    const uint64_t faults = 1 << ILL | 1 << TRAP | 1 << BUS | 1 << FPE | 1 << SEGV;
+    return signal->code > 0 && signal->number < LAST_SIGNAL && faults >> signal->number & 1;
+}
+
+/* Without SA_SIGINFO the kernel leaves in the siginfo whatever the stack held. */
+static jw_signal read_siginfo(jw_cursor cursor) {
+    jw_signal signal = {.number = (int)jw_cursor_u32(&cursor)};
+    uint32_t error = jw_cursor_u32(&cursor);
+    signal.code = (int)jw_cursor_u32(&cursor);
+    jw_cursor_u32(&cursor);
+    uint64_t detail = jw_cursor_u64(&cursor);
+    if (signal.number < 1 || signal.number > LAST_SIGNAL || error || signal.code < LOWEST_CODE ||
+        signal.code > CODE_KERNEL)
+        return (jw_signal){0};
+    if (is_fault(&signal))
+        signal.address = detail;
+    else if (signal.code <= 0)
+        signal.sender_pid = (int)(uint32_t)detail;
+    return signal;
+}
+
+bool jw_native_signal_frame(jw_native *native, const jw_position *position, jw_signal_frame *frame) {
+    const jw_site *site = jw_site_at(native, position->registers.pc, position->exact);
+    if (!site || !site->is_trampoline)
+        return false;
+    const jw_signal_layout *layout = &native->about->arch->signal_frame;
+    uint8_t buffer[JW_MAX_SIGNAL_FRAME];
+    jw_bytes bytes = read_frame(native, position, buffer);
+    jw_signal signal = read_siginfo(jw_cursor_at(bytes, layout->siginfo));
+    /* Any other signal's frame repeats what the CPU said of the thread's last fault. */
+    bool is_access = is_fault(&signal) && (signal.number == SEGV || signal.number == BUS);
+    jw_fault_access access = is_access ? layout->fault_access(bytes) : JW_FAULT_UNKNOWN;
+    *frame = (jw_signal_frame){signal, access == JW_FAULT_READ, access == JW_FAULT_WRITE, access == JW_FAULT_EXECUTE};
+    return true;
+}

@@ -1,0 +1,199 @@
+#include "native/source.h"
+
+#include "base/map.h"
+#include "base/text.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+enum { MAX_NESTING = 256 };
+
+/* A range of code, and the unit or function that it belongs to. */
+typedef struct {
+    jw_range code;
+    Dwarf_Die die;
+} owned_range;
+
+typedef JW_VECTOR(owned_range) range_index;
+
+struct jw_dwarf {
+    jw_arena *arena;
+    Dwarf *main, *supplement;
+    range_index units; /* Made from the units themselves, since clang writes no .debug_aranges. */
+    jw_map functions;  /* By a unit's offset, its range_index. */
+};
+
+/* libdw inflates every section that it knows, and opens the path in .gnu_debugaltlink whatever is there. So we hide
+ * all but these from it. */
+static bool is_needed(const char *section) {
+    static const char *const needed[] = {"info", "abbrev",      "line",   "line_str", "str",
+                                         "addr", "str_offsets", "ranges", "rnglists"};
+    const char *kind =
+        jw_starts_with(section, ".debug_") || jw_starts_with(section, ".zdebug_") ? strchr(section, '_') + 1 : NULL;
+    for (size_t i = 0; i < JW_COUNT(needed); i++)
+        if (jw_equals(kind, needed[i]))
+            return true;
+    return false;
+}
+
+bool jw_has_dwarf(const jw_image *image) {
+    return jw_image_section(image, ".debug_info") || jw_image_section(image, ".zdebug_info");
+}
+
+uint64_t jw_dwarf_cost(const jw_image *image) {
+    uint64_t cost = 0;
+    JW_EACH (section, &image->sections)
+        if (is_needed(jw_image_section_name(image, section))) {
+            uint64_t size = jw_image_inflated_size(image, section);
+            cost += JW_MIN(size, UINT64_MAX - cost);
+        }
+    return cost;
+}
+
+static Dwarf *begin(jw_image *image) {
+    Elf *elf = jw_image_libelf(image);
+    if (!elf)
+        return NULL;
+    /* A section of type SHT_NOBITS is hidden only while libdw looks. */
+    for (size_t i = 1; i < image->sections.count; i++) {
+        Elf64_Shdr *header = elf64_getshdr(elf_getscn(elf, i));
+        if (header && header->sh_type != SHT_STRTAB &&
+            !is_needed(jw_image_section_name(image, &image->sections.items[i])))
+            header->sh_type = SHT_NOBITS;
+    }
+    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    for (size_t i = 1; i < image->sections.count; i++) {
+        Elf64_Shdr *header = elf64_getshdr(elf_getscn(elf, i));
+        if (header)
+            header->sh_type = image->sections.items[i].sh_type;
+    }
+    return dwarf;
+}
+
+static void add_ranges(jw_arena *arena, range_index *index, Dwarf_Die *die) {
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start > 1 && start < end) /* A linker leaves code that it discarded at 0 or 1. */
+            JW_PUSH(arena, index, (owned_range){{start, end}, *die});
+}
+
+/* Where a linker has folded equal functions into one, the first unit's copy is the one it kept. */
+static owned_range *find_range(const range_index *index, uint64_t address) {
+    JW_EACH (range, index)
+        if (jw_range_has(range->code, address))
+            return range;
+    return NULL;
+}
+
+jw_dwarf *jw_dwarf_open(jw_image *image, jw_image *supplement) {
+    jw_dwarf *dwarf = JW_NEW(image->arena, jw_dwarf);
+    if (!dwarf)
+        return NULL;
+    *dwarf = (jw_dwarf){.arena = image->arena, .main = begin(image)};
+    if (!dwarf->main)
+        return NULL;
+    dwarf->supplement = begin(supplement);
+    if (dwarf->supplement)
+        dwarf_setalt(dwarf->main, dwarf->supplement);
+    Dwarf_Die unit;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf->main, at, &at, NULL, NULL, &unit, NULL) == 0;)
+        if (unit.addr)
+            add_ranges(dwarf->arena, &dwarf->units, &unit);
+    return dwarf;
+}
+
+void jw_dwarf_close(jw_dwarf *dwarf) {
+    if (dwarf) {
+        dwarf_end(dwarf->main);
+        dwarf_end(dwarf->supplement);
+    }
+}
+
+static bool may_hold_functions(int tag) {
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
+           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+static void index_functions(jw_arena *arena, range_index *index, Dwarf_Die *parent, int depth) {
+    Dwarf_Die child;
+    for (int end = depth == MAX_NESTING || dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_subprogram)
+            add_ranges(arena, index, &child);
+        if (may_hold_functions(tag))
+            index_functions(arena, index, &child, depth + 1);
+    }
+}
+
+static owned_range *function_at(jw_dwarf *dwarf, Dwarf_Die *unit, uint64_t address) {
+    range_index *index = jw_map_get(&dwarf->functions, dwarf_dieoffset(unit));
+    if (!index) {
+        index = JW_NEW(dwarf->arena, range_index);
+        if (!index)
+            return NULL;
+        index_functions(dwarf->arena, index, unit, 0);
+        jw_map_put(dwarf->arena, &dwarf->functions, dwarf_dieoffset(unit), index);
+    }
+    return find_range(index, address);
+}
+
+/* Finds the call inlined directly into `scope` that holds `address`, looking through blocks. */
+static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *call, int depth) {
+    Dwarf_Die child;
+    for (int end = depth == MAX_NESTING || dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) > 0) {
+            *call = child;
+            return true;
+        }
+        if (tag == DW_TAG_lexical_block && find_inlined(&child, address, call, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+static const char *function_name(Dwarf_Die *function) {
+    static const unsigned attributes[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    const char *name = NULL;
+    Dwarf_Attribute attribute;
+    for (size_t i = 0; !name && i < JW_COUNT(attributes); i++)
+        name = dwarf_formstring(dwarf_attr_integrate(function, attributes[i], &attribute));
+    return name;
+}
+
+static void read_call_site(Dwarf_Die *unit, Dwarf_Die *call, jw_source_place *place) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &number) == 0 && number <= INT32_MAX)
+        place->line = (int)number;
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &number) == 0 &&
+        dwarf_getsrcfiles(unit, &files, NULL) == 0)
+        place->path = dwarf_filesrc(files, number, NULL, NULL);
+}
+
+size_t jw_dwarf_places(jw_dwarf *dwarf, uint64_t address, jw_source_place places[JW_MAX_INLINED]) {
+    owned_range *unit = find_range(&dwarf->units, address);
+    if (!unit)
+        return 0;
+    /* Scopes are found outermost first, so `places` is filled from its end. */
+    jw_source_place *end = places + JW_MAX_INLINED, *place = end - 1;
+    *place = (jw_source_place){0};
+    const owned_range *function = function_at(dwarf, &unit->die, address);
+    bool is_innermost = true;
+    if (function) {
+        Dwarf_Die scope = function->die;
+        place->function = function_name(&scope);
+        while (is_innermost && find_inlined(&scope, address, &scope, 0)) {
+            read_call_site(&unit->die, &scope, place);
+            is_innermost = place > places;
+            if (is_innermost)
+                *--place = (jw_source_place){.function = function_name(&scope)};
+        }
+    }
+    Dwarf_Line *line = is_innermost ? dwarf_getsrc_die(&unit->die, address) : NULL;
+    if (line && dwarf_lineno(line, &place->line) == 0)
+        place->path = dwarf_linesrc(line, NULL, NULL);
+    memmove(places, place, (size_t)(end - place) * sizeof *place);
+    return (size_t)(end - place);
+}

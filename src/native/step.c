@@ -1,0 +1,73 @@
+/* One step up a native stack, by call frame information. */
+#include "native/module.h"
+
+static jw_step failed(const char *reason) {
+    return (jw_step){JW_STEP_FAILED, reason};
+}
+
+static jw_step failed_for(jw_value_status status) {
+    if (status == JW_VALUE_NEEDS_REGISTER)
+        return (jw_step){JW_STEP_NEEDS_REGISTER, "its caller is found by a register whose value is not known"};
+    return failed(status == JW_VALUE_UNREADABLE ? "its stack cannot be read"
+                                                : "its call frame information has a rule that cannot be evaluated");
+}
+
+static bool read_target(void *target, jw_addr address, void *buffer, size_t size) {
+    return jw_target_read(target, address, buffer, size);
+}
+
+/* A register that cannot be recovered is merely unknown: only a later step that needs it fails. */
+static void recover_registers(const jw_machine *machine, const jw_cfi_row *row, uint64_t cfa, jw_registers *caller) {
+    const jw_arch *arch = machine->arch;
+    *caller = *machine->registers;
+    caller->known &= arch->callee_saved;
+    jw_register_set(caller, arch->sp, cfa);
+    for (int number = 0; number < arch->register_count; number++) {
+        /* The return column gives the caller's pc. What its link register held is lost. */
+        if (row->registers[number].kind == JW_RULE_UNSPECIFIED || number == row->return_column)
+            continue;
+        jw_value recovered = jw_cfi_recover(machine, row, cfa, number);
+        if (recovered.status == JW_VALUE_KNOWN)
+            jw_register_set(caller, number, recovered.value);
+        else
+            caller->known &= ~(UINT32_C(1) << number);
+    }
+}
+
+/* A stack grows down. Only an innermost frame may be empty: a function that has called another has saved its own
+ * return address. */
+static bool makes_progress(const jw_arch *arch, const jw_position *from, const jw_registers *caller) {
+    uint64_t sp = jw_register(&from->registers, arch->sp), caller_sp = jw_register(caller, arch->sp);
+    return caller_sp > sp || (caller_sp == sp && from->exact);
+}
+
+static jw_step step_by_row(jw_native *native, const jw_site *site, jw_position *position) {
+    const jw_arch *arch = native->about->arch;
+    jw_machine machine = {arch, &position->registers, site->module->load_bias, read_target, native->target};
+    jw_value cfa = jw_cfi_frame_address(&machine, site->row);
+    if (cfa.status != JW_VALUE_KNOWN)
+        return failed_for(cfa.status);
+    jw_value pc = jw_cfi_recover(&machine, site->row, cfa.value, site->row->return_column);
+    if (pc.status != JW_VALUE_KNOWN)
+        return failed_for(pc.status);
+    jw_registers caller;
+    recover_registers(&machine, site->row, cfa.value, &caller);
+    caller.pc = pc.value & native->about->code_address_mask;
+    if (!site->interrupts && !caller.pc)
+        return failed("its return address is zero");
+    if (!site->interrupts && !makes_progress(arch, position, &caller))
+        return failed("its caller's frame would lie beneath it");
+    *position = (jw_position){caller, site->interrupts, JW_TRUST_CFI};
+    return (jw_step){JW_STEP_CALLER};
+}
+
+jw_step jw_native_step(jw_native *native, jw_position *position) {
+    const jw_site *site = jw_site_at(native, position->registers.pc, position->exact);
+    if (!site)
+        return failed("out of memory");
+    if (site->is_root)
+        return (jw_step){JW_STEP_ROOT};
+    if (site->is_trampoline)
+        return jw_step_over_signal(native, position);
+    return site->row ? step_by_row(native, site, position) : failed(site->problem);
+}
