@@ -1,6 +1,7 @@
 #include "native/image.h"
 
 #include "base/text.h"
+#include "target/elf_head.h"
 
 enum { MAX_BUILD_ID = 64 };
 #define MAX_INFLATED_SECTION JW_GIB
@@ -19,9 +20,7 @@ static void *copy_table(jw_image *image, uint64_t offset, size_t count, size_t e
 bool jw_image_open(jw_image *image, jw_arena *arena, jw_bytes bytes) {
     *image = (jw_image){.arena = arena};
     const Elf64_Ehdr *header = &image->header;
-    jw_cursor cursor = jw_cursor_at(bytes, 0);
-    if (!jw_cursor_copy(&cursor, &image->header, sizeof *header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
+    if (!jw_elf_header(bytes, &image->header))
         return false;
     image->bytes = bytes;
     jw_image_use(image, bytes.data, sizeof *header);
@@ -123,25 +122,18 @@ const char *jw_hex(jw_arena *arena, jw_bytes bytes) {
     return text;
 }
 
-const char *jw_build_id_in_notes(jw_arena *arena, jw_bytes notes, uint64_t alignment) {
-    alignment = alignment == 8 ? 8 : 4;
-    Elf64_Nhdr note;
-    for (uint64_t offset = 0;;) {
-        jw_cursor cursor = jw_cursor_at(notes, offset);
-        if (!jw_cursor_copy(&cursor, &note, sizeof note))
-            return NULL;
-        offset = jw_align_up(offset + sizeof note + note.n_namesz, alignment);
-        jw_bytes id = jw_cursor_rest(jw_cursor_within(notes, offset, note.n_descsz));
-        if (note.n_type == NT_GNU_BUILD_ID && jw_equals(jw_cursor_string(&cursor), ELF_NOTE_GNU))
-            return id.size > 1 && id.size <= MAX_BUILD_ID ? jw_hex(arena, id) : NULL;
-        offset = jw_align_up(offset + note.n_descsz, alignment);
-    }
+const char *jw_build_id_in_notes(jw_arena *arena, jw_bytes notes) {
+    jw_note note;
+    for (jw_cursor cursor = jw_cursor_at(notes, 0); jw_next_note(&cursor, &note);)
+        if (note.type == NT_GNU_BUILD_ID && jw_equals(note.owner, ELF_NOTE_GNU))
+            return note.content.size > 1 && note.content.size <= MAX_BUILD_ID ? jw_hex(arena, note.content) : NULL;
+    return NULL;
 }
 
 const char *jw_image_build_id(jw_image *image) {
     JW_EACH (section, &image->sections) {
         jw_bytes notes = jw_image_stored(image, section->sh_type == SHT_NOTE ? section : NULL);
-        const char *id = jw_build_id_in_notes(image->arena, notes, section->sh_addralign);
+        const char *id = jw_build_id_in_notes(image->arena, notes);
         if (id) {
             jw_image_use(image, notes.data, notes.size);
             return id;

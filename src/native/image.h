@@ -43,7 +43,7 @@ jw_bytes jw_image_content(jw_image *image, const Elf64_Shdr *section);
 Elf *jw_image_libelf(jw_image *image);
 
 /* The build-id among ELF notes, in hex; or NULL. */
-const char *jw_build_id_in_notes(jw_arena *arena, jw_bytes notes, uint64_t alignment);
+const char *jw_build_id_in_notes(jw_arena *arena, jw_bytes notes);
 const char *jw_image_build_id(jw_image *image);
 const char *jw_hex(jw_arena *arena, jw_bytes bytes);
 

@@ -32,7 +32,7 @@ const char *jw_module_build_id(jw_loaded_module *module) {
         size_t size = JW_MIN(segment->p_filesz, sizeof notes);
         if (segment->p_type == PT_NOTE && !module->build_id &&
             jw_target_read(module->native->target, module->load_bias + segment->p_vaddr, notes, size))
-            module->build_id = jw_build_id_in_notes(&module->native->arena, (jw_bytes){notes, size}, segment->p_align);
+            module->build_id = jw_build_id_in_notes(&module->native->arena, (jw_bytes){notes, size});
     }
     return module->build_id;
 }

@@ -51,7 +51,7 @@ static bool place_by_headers(jw_loaded_module *module, const jw_mapping *code) {
 
 static bool same_start(const jw_loaded_module *module, const jw_mapping *mapping) {
     const jw_mapping *own = &module->first_mapping;
-    return own->range.start == mapping->range.start && own->offset == mapping->offset &&
+    return own->range.start == mapping->range.start && own->offset == mapping->offset && own->inode == mapping->inode &&
            jw_equals(own->path, mapping->path);
 }
 
@@ -72,7 +72,6 @@ static jw_loaded_module *load_module(jw_native *native, const jw_mapping *first,
         found.headers = (jw_image){0};
         found.about.range = (jw_range){first->range.start, code->range.end};
     }
-    found.first_mapping.path = jw_arena_copy(&native->arena, first->path);
     found.about.path = jw_text_from_utf8(&native->arena, first->path, strlen(first->path));
     found.about.name = jw_base_name(found.about.path);
     module = JW_NEW(&native->arena, jw_loaded_module);

@@ -43,7 +43,7 @@ typedef struct {
 /* Frames for the code at a position, innermost first: inlined functions, then the one that holds them. There is at
  * least one; `trust` is not set. A signal trampoline is one JW_FRAME_SIGNAL. Valid until the next update. */
 size_t jw_native_describe(jw_native *native, const jw_position *position, const jw_frame **frames);
-/* The same for a frame of a crashed thread, for which more of the runtime libraries' debug info is worth inflating. */
+/* The same for the frame that faulted, for which the C library's compressed debug info is worth inflating. */
 size_t jw_native_describe_crashed(jw_native *native, const jw_position *position, const jw_frame **frames);
 
 typedef enum {

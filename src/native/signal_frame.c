@@ -2,8 +2,10 @@
  * trampolines of AArch64's vDSO and of musl lack. */
 #include "native/module.h"
 
+#include "target/task.h"
+
 /* Linux's numbers, the same on each CPU that has a table. */
-enum { ILL = 4, TRAP = 5, BUS = 7, FPE = 8, SEGV = 11, LAST_SIGNAL = 64, CODE_KERNEL = 0x80, LOWEST_CODE = -60 };
+enum { BUS = 7, SEGV = 11, LAST_SIGNAL = 64, CODE_KERNEL = 0x80, LOWEST_CODE = -60 };
 enum { MAX_TRAMPOLINE = 16 };
 
 static bool has_code(jw_native *native, jw_addr address, jw_bytes code) {
@@ -37,26 +39,13 @@ jw_step jw_step_over_signal(jw_native *native, jw_position *position) {
     return (jw_step){JW_STEP_CALLER};
 }
 
-static bool is_fault(const jw_signal *signal) {
-    const uint64_t faults = 1 << ILL | 1 << TRAP | 1 << BUS | 1 << FPE | 1 << SEGV;
-    return signal->code > 0 && signal->number < LAST_SIGNAL && faults >> signal->number & 1;
-}
-
 /* Without SA_SIGINFO the kernel leaves in the siginfo whatever the stack held. */
-static jw_signal read_siginfo(jw_cursor cursor) {
-    jw_signal signal = {.number = (int)jw_cursor_u32(&cursor)};
-    uint32_t error = jw_cursor_u32(&cursor);
-    signal.code = (int)jw_cursor_u32(&cursor);
-    jw_cursor_u32(&cursor);
-    uint64_t detail = jw_cursor_u64(&cursor);
-    if (signal.number < 1 || signal.number > LAST_SIGNAL || error || signal.code < LOWEST_CODE ||
-        signal.code > CODE_KERNEL)
-        return (jw_signal){0};
-    if (is_fault(&signal))
-        signal.address = detail;
-    else if (signal.code <= 0)
-        signal.sender_pid = (int)(uint32_t)detail;
-    return signal;
+static jw_signal read_siginfo(jw_bytes siginfo) {
+    jw_signal signal = jw_signal_decode(siginfo);
+    jw_cursor error = jw_cursor_at(siginfo, sizeof(int32_t));
+    bool is_sound = signal.number > 0 && signal.number <= LAST_SIGNAL && jw_cursor_u32(&error) == 0 &&
+                    signal.code >= LOWEST_CODE && signal.code <= CODE_KERNEL;
+    return is_sound ? signal : (jw_signal){0};
 }
 
 bool jw_native_signal_frame(jw_native *native, const jw_position *position, jw_signal_frame *frame) {
@@ -66,9 +55,9 @@ bool jw_native_signal_frame(jw_native *native, const jw_position *position, jw_s
     const jw_signal_layout *layout = &native->about->arch->signal_frame;
     uint8_t buffer[JW_MAX_SIGNAL_FRAME];
     jw_bytes bytes = read_frame(native, position, buffer);
-    jw_signal signal = read_siginfo(jw_cursor_at(bytes, layout->siginfo));
+    jw_signal signal = read_siginfo(jw_cursor_rest(jw_cursor_at(bytes, layout->siginfo)));
     /* Any other signal's frame repeats what the CPU said of the thread's last fault. */
-    bool is_access = is_fault(&signal) && (signal.number == SEGV || signal.number == BUS);
+    bool is_access = signal.code > 0 && (signal.number == SEGV || signal.number == BUS);
     jw_fault_access access = is_access ? layout->fault_access(bytes) : JW_FAULT_UNKNOWN;
     *frame = (jw_signal_frame){signal, access == JW_FAULT_READ, access == JW_FAULT_WRITE, access == JW_FAULT_EXECUTE};
     return true;
