@@ -46,6 +46,13 @@ jw_activity jw_activity_of(jw_span state) {
     return known ? known->activity : JW_RUNS_UNKNOWN;
 }
 
+jw_thread_role jw_role_of_vm_thread(const char *name) {
+    static const char *const collectors[] = {"G1 ",        "Gang worker", "Concurrent Mark", "CMS ",
+                                             "Shenandoah", "Z",           "XWorker"};
+    jw_span text = jw_span_of(name ? name : "");
+    return jw_span_find(text, "GC") || JW_TAKE_ROW(&text, collectors) ? JW_ROLE_GC : JW_ROLE_VM;
+}
+
 static const char *collector_in(jw_span details) {
     static const char *const collectors[][2] = {
         {", g1 gc", "G1"},
@@ -63,7 +70,7 @@ static const char *collector_in(jw_span details) {
 }
 
 /* Until JDK 8 the VM had a version of its own. 25.N is 8uN; JDK 25 is told from it by having no "-b". */
-static const char *jdk_version(jw_snapshot *snapshot, jw_span vm_version) {
+const char *jw_jdk_version(jw_snapshot *snapshot, jw_span vm_version) {
     jw_span build;
     uint64_t update;
     if (!jw_match(vm_version, "25.%u-b%s", &update, &build))
@@ -87,7 +94,7 @@ void jw_read_vm_banner(jw_snapshot *snapshot, jw_span banner) {
     while (jw_take_end(&version, ",") || jw_take_end(&version, ":") || jw_take_end(&version, ")"))
         continue;
     if (!vm->version && jw_match(version, "%u", NULL))
-        vm->version = jdk_version(snapshot, version);
+        vm->version = jw_jdk_version(snapshot, version);
     if (!vm->collector)
         vm->collector = collector_in(details);
     while (!jw_span_empty(details))

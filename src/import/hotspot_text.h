@@ -12,5 +12,11 @@ jw_activity jw_activity_of(jw_span state);
 /* The compiler that the text starts by naming, as "c2" or "C2" does. */
 jw_frame_mode jw_compiler_named(jw_span text);
 
+/* What a thread that is no Java thread is for, going by its name. */
+jw_thread_role jw_role_of_vm_thread(const char *name);
+
+/* The JDK's version, from the VM's. */
+const char *jw_jdk_version(jw_snapshot *snapshot, jw_span vm_version);
+
 /* Reads "OpenJDK 64-Bit Server VM (21.0.2+13, mixed mode, ..., g1 gc, linux-amd64)". What is known already stays. */
 void jw_read_vm_banner(jw_snapshot *snapshot, jw_span banner);

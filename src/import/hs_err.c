@@ -132,12 +132,7 @@ static void read_header_line(reader *self, jw_span line) {
 static jw_thread_role role_of(jw_span type, const char *name) {
     if (jw_span_is(type, "JavaThread") || jw_span_is(type, "CompilerThread"))
         return jw_role_by_name(name, JW_ROLE_JAVA);
-    if (jw_span_find(type, "GC") || jw_span_is(type, "WorkerThread"))
-        return JW_ROLE_GC;
-    /* ZGC's and Shenandoah's threads, and all workers of JDK 6 to 8's concurrent collectors, have no type of their own.
-     */
-    bool collects = jw_starts_with(name, "Z") || jw_starts_with(name, "Shenandoah") || jw_starts_with(name, "G1 ");
-    return collects ? JW_ROLE_GC : JW_ROLE_VM;
+    return jw_span_find(type, "GC") ? JW_ROLE_GC : jw_role_of_vm_thread(name);
 }
 
 /* JavaThread "main" daemon [_thread_blocked, id=7, stack(0x1000,0x2000)]   or   VMThread [stack: 0x1000,0x2000] [id=7]

@@ -10,7 +10,7 @@ typedef struct {
     jw_span text;
 } field;
 
-static void skip_blanks(jw_span *span) {
+void jw_take_blanks(jw_span *span) {
     while (span->at < span->end && jw_is_blank(*span->at))
         span->at++;
 }
@@ -28,12 +28,12 @@ jw_span jw_take_word(jw_span *span) {
     while (word.end < span->end && !jw_is_blank(*word.end))
         word.end++;
     span->at = word.end;
-    skip_blanks(span);
+    jw_take_blanks(span);
     return word;
 }
 
 jw_span jw_span_trim(jw_span span) {
-    skip_blanks(&span);
+    jw_take_blanks(&span);
     while (span.at < span.end && jw_is_blank(span.end[-1]))
         span.end--;
     return span;
@@ -129,7 +129,7 @@ static bool match(jw_span span, const char *pattern, va_list arguments) {
     while (*pattern) {
         char expected = *pattern++;
         if (expected == ' ')
-            skip_blanks(&span);
+            jw_take_blanks(&span);
         else if (expected != '%' ? jw_span_empty(span) || *span.at++ != expected
                                  : count == MAX_FIELDS || !take_field(&span, &pattern, &fields[count++]))
             return false;
@@ -159,7 +159,7 @@ bool jw_search(jw_span span, const char *pattern, ...) {
 const void *jw_take_row(jw_span *span, const void *table, size_t count, size_t row_size) {
     for (const char *row = table; count--; row += row_size) {
         if (jw_take(span, *(const char *const *)row)) {
-            skip_blanks(span);
+            jw_take_blanks(span);
             return row;
         }
     }

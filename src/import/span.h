@@ -42,6 +42,7 @@ static inline bool jw_take(jw_span *span, const char *prefix) {
 
 /* Removes `suffix` if the span ends with it. */
 bool jw_take_end(jw_span *span, const char *suffix);
+void jw_take_blanks(jw_span *span);
 /* Removes and returns what precedes the first blank, and removes the blanks after it. */
 jw_span jw_take_word(jw_span *span);
 

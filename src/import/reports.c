@@ -1,0 +1,119 @@
+#include "import/reports.h"
+
+enum { MAX_CONTEXT = 1024 };
+
+static const jw_report_kind hs_err = {JW_SOURCE_HS_ERR, jw_read_hs_err},
+                            thread_dump = {JW_SOURCE_THREAD_DUMP, jw_read_thread_dump},
+                            thread_dump_json = {JW_SOURCE_THREAD_DUMP, jw_read_thread_dump_json};
+
+/* Text that starts a line in only one kind of report. */
+typedef struct {
+    const char *text;
+    const jw_report_kind *kind;
+    const char *context; /* If not NULL, a pattern that must match from there on. */
+} mark;
+
+/* Each of these opens a report, which runs to the next. */
+static const mark openings[] = {
+    {"# A fatal error has been detected by the Java", &hs_err},
+    {"# An unexpected error has been detected by", &hs_err},
+    {"# There is insufficient memory for the Java", &hs_err},
+    {"Full thread dump ", &thread_dump, "Full thread dump %s VM"},
+    {"Attaching to process ID ", &thread_dump, "Attaching to process ID %sDeadlock Detection:"},
+    {"\"threadDump\"", &thread_dump_json, "\"threadDump\" : {"},
+};
+_Static_assert(JW_COUNT(openings) <= JW_MAX_OPENINGS, "each opening has its place");
+
+/* A text with no opening is one report, if it holds any of these. The first in this list decides. */
+static const mark excerpts[] = {
+    {"# JRE version:", &hs_err},
+    {"# Problematic frame:", &hs_err},
+    {"Current thread (0x", &hs_err},
+    {"Native frames: (J=", &hs_err},
+    {"Java frames: (J=", &hs_err},
+    {"Java Threads: ( =>", &hs_err},
+    {"Current CompileTask:", &hs_err},
+    {"siginfo: si_signo", &hs_err},
+    {"V  [libjvm.", &hs_err},
+    {"V  [jvm.dll+", &hs_err},
+    {"java.lang.Thread.State: ", &thread_dump},
+    {"Found one Java-level deadlock:", &thread_dump},
+    {"Deadlock Detection:", &thread_dump},
+    {"Thread ", &thread_dump, "Thread %u: (state = "},
+    {"#1 \"main\"", &thread_dump},
+    {"#3 \"main\"", &thread_dump},
+    {"#", &thread_dump, "#%u \"%s\"%s(Thread.java:"},
+    {"\"", &thread_dump, "\"%s\" %sprio=%u%s tid="},
+    {"\"", &thread_dump, "\"%s\" %sId=%u %sat %w."},
+    {"Register to memory mapping:", &hs_err},
+    {"Dynamic libraries:", &hs_err},
+    {"VM Arguments:", &hs_err},
+    {"VM Operations (", &hs_err, "VM Operations (%u events)"},
+    {"---------------  S Y S T E M", &hs_err},
+    {"vm_info: ", &hs_err},
+    {"uname:", &hs_err, "uname: %w %u.%u"},
+    {"Heap:", &hs_err, "Heap:%sMetaspace "},
+};
+
+/* Text in quotes, such as a thread's name, marks nothing. Only a line's first copy of a mark is tried. */
+static const char *find_mark(jw_span text, const char *from, const mark *wanted) {
+    for (const char *found; from && (found = jw_span_find((jw_span){from, text.end}, wanted->text));) {
+        jw_span context = {found, found + JW_MIN(MAX_CONTEXT, text.end - found)};
+        bool is_quoted = jw_span_find((jw_span){jw_line_start(text, found), found}, "\"");
+        if (!is_quoted && (!wanted->context || jw_match(context, wanted->context, NULL, NULL, NULL, NULL, NULL, NULL)))
+            return found;
+        from = jw_span_find((jw_span){found, text.end}, "\n");
+    }
+    return text.end;
+}
+
+static size_t earliest_opening(const jw_reports *reports) {
+    size_t earliest = 0;
+    for (size_t i = 1; i < JW_COUNT(openings); i++)
+        if (reports->next_opening[i] < reports->next_opening[earliest])
+            earliest = i;
+    return earliest;
+}
+
+bool jw_find_reports(jw_span text, jw_reports *reports) {
+    *reports = (jw_reports){.text = text};
+    for (size_t i = 0; i < JW_COUNT(openings); i++)
+        reports->next_opening[i] = find_mark(text, text.at, &openings[i]);
+    if (reports->next_opening[earliest_opening(reports)] != text.end)
+        return true;
+    for (const mark *each = excerpts; each < excerpts + JW_COUNT(excerpts) && !reports->excerpt; each++) {
+        reports->excerpt_mark = find_mark(text, text.at, each);
+        reports->excerpt = reports->excerpt_mark == text.end ? NULL : each->kind;
+    }
+    return reports->excerpt;
+}
+
+static void find_lines_before(jw_span text, const char *position, jw_report_text *report) {
+    const char *end = jw_line_start(text, position);
+    for (size_t count = 0; count < JW_LINES_BEFORE && end > text.at;) {
+        const char *start = jw_line_start(text, end - 1);
+        jw_next_line(&(jw_lines){{start, end}, report->lines.prefix}, &report->before[count]);
+        count += !jw_span_empty(report->before[count]);
+        end = start;
+    }
+}
+
+const jw_report_kind *jw_next_report(jw_reports *reports, jw_report_text *report) {
+    jw_span text = reports->text, extent = text;
+    const jw_report_kind *kind = reports->excerpt;
+    const char *marked = reports->excerpt_mark;
+    reports->excerpt = NULL;
+    if (!kind) {
+        size_t index = earliest_opening(reports);
+        marked = reports->next_opening[index];
+        if (marked == text.end)
+            return NULL;
+        kind = openings[index].kind;
+        reports->next_opening[index] =
+            find_mark(text, jw_span_find((jw_span){marked, text.end}, "\n"), &openings[index]);
+        extent = (jw_span){marked, reports->next_opening[earliest_opening(reports)]};
+    }
+    *report = (jw_report_text){.lines = {extent, jw_learn_prefix(text, marked)}};
+    find_lines_before(text, marked, report);
+    return kind;
+}
