@@ -1,6 +1,243 @@
+/* jaywalk explain: from processes, files and folders to verdicts. */
+#include "base/text.h"
 #include "cli/cli.h"
+#include "render/report.h"
+#include "snapshot/join.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+#include <time.h>
+
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML };
+enum { MAX_PAGE_SNAPSHOTS = 20, MAX_HELD_BACK = 64, STALL_LOOKS = 3, STALL_PAUSE_NS = 100 * 1000 * 1000 };
+
+typedef struct {
+    const char *path;
+    jw_snapshot *snapshot;
+} source_snapshot;
+
+typedef struct {
+    jw_options options;
+    jw_findings findings;
+    struct stat output;                   /* The result may be on its way into a folder that is searched. */
+    size_t snapshots_wanted;              /* For the page, which shows the stacks of its first groups. */
+    JW_VECTOR(jw_snapshot *) kept;        /* Those. */
+    JW_VECTOR(source_snapshot) held_back; /* OpenJ9 cores and processes, until every javacore has been seen. */
+} survey;
+
+static void skip(survey *all, const char *path, jw_error *error) {
+    jw_findings_skip(&all->findings, path, jw_error_message(error));
+    jw_error_free(error);
+}
+
+/* Takes the snapshot over. */
+static jw_error *report_on(survey *all, const char *path, jw_snapshot *snapshot) {
+    size_t groups = all->findings.groups.count;
+    jw_finding *finding = NULL;
+    jw_error *error = jw_findings_add(&all->findings, path, snapshot, &finding);
+    bool is_wanted = !error && all->findings.groups.count > groups && all->kept.count < all->snapshots_wanted;
+    if (is_wanted && JW_PUSH(&all->findings.arena, &all->kept, snapshot))
+        finding->snapshot = snapshot;
+    else
+        jw_snapshot_free(snapshot);
+    return error;
+}
+
+static jw_error *add_snapshot(survey *all, const char *path, jw_snapshot *snapshot) {
+    jw_arena *arena = &all->findings.arena;
+    if (jw_snapshot_lacks_java(snapshot) && all->held_back.count < MAX_HELD_BACK &&
+        JW_PUSH(arena, &all->held_back, (source_snapshot){jw_arena_copy(arena, path), snapshot}))
+        return NULL;
+    return report_on(all, path, snapshot);
+}
+
+/* A healthy JVM is also on its way to a safepoint now and then, but not at every look. */
+static jw_error *look_at_process(jw_source *source, jw_snapshot **snapshot) {
+    for (int looks = 1; looks < STALL_LOOKS && (*snapshot)->vm.safepoint == JW_SAFEPOINT_PENDING; looks++) {
+        nanosleep(&(struct timespec){.tv_nsec = STALL_PAUSE_NS}, NULL);
+        jw_snapshot_free(*snapshot);
+        *snapshot = NULL;
+        JW_TRY(jw_snapshot_take(source, snapshot));
+    }
+    return NULL;
+}
+
+/* Saved JSON says that it is live too, but a process never runs out of snapshots. */
+static jw_error *add_source(survey *all, const char *path, jw_source *source, bool is_process) {
+    for (;;) {
+        jw_snapshot *snapshot = NULL;
+        JW_TRY(jw_snapshot_take(source, &snapshot));
+        if (!snapshot)
+            return NULL;
+        if (is_process && snapshot->source == JW_SOURCE_LIVE) {
+            JW_TRY(look_at_process(source, &snapshot));
+            return add_snapshot(all, NULL, snapshot);
+        }
+        JW_TRY(add_snapshot(all, path, snapshot));
+    }
+}
+
+typedef jw_error *opener(const char *name, const jw_options *options, jw_source **source);
+
+static void add_input(survey *all, const char *name, opener *open_input) {
+    jw_source *source = NULL;
+    int pid;
+    jw_error *error = open_input(name, &all->options, &source);
+    if (!error) {
+        error = add_source(all, name, source, open_input == cli_open && cli_is_pid(name, &pid));
+        jw_close(source);
+    }
+    if (error)
+        skip(all, name, error);
+}
+
+/* Nobody named this file, so it is opened only if reading it cannot block. */
+static void add_found_file(survey *all, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        skip(all, path, jw_fail_errno(errno, "cannot open %s", path));
+    else if (status.st_ino == all->output.st_ino && status.st_dev == all->output.st_dev)
+        return;
+    else if (S_ISREG(status.st_mode))
+        add_input(all, path, jw_open_path);
+    else if (S_ISDIR(status.st_mode))
+        jw_findings_skip(&all->findings, path, "it is a link to a folder. Name it to have it searched.");
+    else
+        jw_findings_skip(&all->findings, path, "it is a pipe, a socket or a device, not a file.");
+}
+
+static int compare_entries(const FTSENT **a, const FTSENT **b) {
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void add_folder(survey *all, char *path) {
+    size_t seen = all->findings.reports.count + all->findings.skipped.count + all->held_back.count;
+    FTS *tree = fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
+    if (!tree) {
+        skip(all, path, jw_fail_errno(errno, "cannot list %s", path));
+        return;
+    }
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            skip(all, entry->fts_path, jw_fail_errno(entry->fts_errno, "cannot list %s", entry->fts_path));
+        else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
+            add_found_file(all, entry->fts_path);
+    }
+    fts_close(tree);
+    if (seen == all->findings.reports.count + all->findings.skipped.count + all->held_back.count)
+        skip(all, path, jw_fail(JW_ERROR_NOT_FOUND, "%s holds no files. Name the folder that the JVM ran in.", path));
+}
+
+static void add_operand(survey *all, char *operand) {
+    struct stat status;
+    int pid;
+    if (!cli_is_pid(operand, &pid) && stat(operand, &status) == 0 && S_ISDIR(status.st_mode))
+        add_folder(all, operand);
+    else
+        add_input(all, operand, cli_open);
+}
+
+/* Reading a javacore again costs less than keeping every one in case a core should follow. */
+static bool join_javacore(const survey *all, jw_snapshot *native, const char *path) {
+    struct stat status;
+    jw_source *source = NULL;
+    jw_snapshot *javacore = NULL;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    jw_error *error = jw_open_path(path, &all->options, &source);
+    if (!error) {
+        error = jw_snapshot_take(source, &javacore);
+        jw_close(source);
+    }
+    if (!error && javacore)
+        error = jw_snapshot_join_java(native, javacore);
+    bool joined = !error && javacore;
+    jw_snapshot_free(javacore);
+    jw_error_free(error);
+    return joined;
+}
+
+/* The last javacore that fits is taken: names sort by time, and the one that goes with a crash is the last. */
+static void add_held_back(survey *all) {
+    size_t others = all->findings.reports.count;
+    JW_EACH (held, &all->held_back) {
+        for (size_t i = others; i-- > 0;) {
+            const jw_finding *other = all->findings.reports.items[i];
+            bool may_fit =
+                other->report.pid == held->snapshot->pid || !other->report.pid || held->snapshot->threads.count == 1;
+            if (other->report.source == JW_SOURCE_JAVACORE && may_fit &&
+                join_javacore(all, held->snapshot, other->path))
+                break;
+        }
+        jw_error *error = report_on(all, held->path, held->snapshot);
+        if (error)
+            skip(all, held->path, error);
+    }
+}
+
+static jw_error *write_findings(FILE *out, const jw_findings *findings, int format) {
+    if (format == FORMAT_JSON)
+        return jw_write_findings_json(out, findings);
+    jw_write_findings_text(out, findings, cli_terminal(out).colour);
+    return NULL;
+}
+
+/* With no report there is no result; a program that asked for JSON still gets the reasons in it. */
+static int finish(survey *all, cli_output *output, int format) {
+    const jw_findings *findings = &all->findings;
+    jw_error *error = jw_findings_finish(&all->findings);
+    if (!error && (findings->reports.count || format == FORMAT_JSON))
+        error = write_findings(output->file, findings, format);
+    else if (!error)
+        error = jw_fail(JW_ERROR_NOT_FOUND, "nothing could be explained.");
+    if (findings->reports.count)
+        return cli_finish(cli_output_close(output, error));
+    JW_EACH (skipped, &findings->skipped)
+        cli_note("%s", jw_skipped_line(&all->findings.arena, skipped));
+    jw_error_free(cli_output_close(output, error));
+    return EXIT_NO_RESULT;
+}
 
 int command_explain(int argc, char **argv) {
-    fprintf(stderr, "jaywalk: %s is not built yet.\n", argv[0]);
-    return argc ? EXIT_NO_RESULT : EXIT_USAGE;
+    cli_list lib_paths = {0};
+    survey all = {.options = JW_OPTIONS_INIT};
+    const char *output_path = NULL;
+    int format = FORMAT_TEXT;
+    const cli_command command = {
+        .name = "explain",
+        .operands = "PID|FILE|DIR...",
+        .about = "Says why a JVM crashed or hangs, and what to do next. A FILE is a core, a\n"
+                 "bundle, an hs_err file, a javacore, a thread dump or a copied console; - is\n"
+                 "standard input. Folders are searched, and reports of one fault are grouped.",
+        .many_operands = true,
+        .options =
+            (const cli_option[]){
+                {"format", 0, NULL, "how to write the result", .choice = &format,
+                 .choices = (const char *const[]){"text", "json", "html", NULL}},
+                {"output", 'o', "FILE", "write to FILE", .text = &output_path},
+                {"sysroot", 0, "DIR", "find a core's libraries under DIR, as if it were /",
+                 .text = &all.options.sysroot},
+                {"lib-path", 0, "DIR", "also look for libraries by name in DIR", .list = &lib_paths},
+                {"debuginfod", 0, NULL, "download debug info from $DEBUGINFOD_URLS", .flag = &all.options.debuginfod},
+                {0},
+            },
+    };
+    char **operands = cli_parse(&command, argc, argv);
+    all.options.lib_paths = lib_paths.items;
+    all.snapshots_wanted = format == FORMAT_HTML ? MAX_PAGE_SNAPSHOTS : 0;
+    cli_output output;
+    jw_error *error = cli_output_open(output_path, operands, 0666, &output);
+    if (error)
+        return cli_finish(error);
+    fstat(fileno(output.file), &all.output);
+
+    for (char **operand = operands; *operand; operand++)
+        add_operand(&all, *operand);
+    add_held_back(&all);
+    int status = finish(&all, &output, format);
+    JW_EACH (snapshot, &all.kept)
+        jw_snapshot_free(*snapshot);
+    jw_arena_free(&all.findings.arena);
+    return status;
 }

@@ -2,10 +2,15 @@
 
 #include "base/text.h"
 
+enum { MAX_HOTSPOT_NAME = 250 }; /* Its parser reads up to 255 bytes, and no character of four. */
+
 /* HotSpot takes a wildcard only at either end of a name, so all from the first such character on becomes one. A slash
  * in a dotted name starts a hidden class's address: demo.Main$$Lambda$14/0x0000000800c01000. */
 static const char *hotspot_name(jw_arena *arena, const char *name, size_t length) {
-    size_t plain = JW_MIN(length, strcspn(name, "/+ ,;:[]()\"'*\t\r\n"));
+    size_t plain = JW_MIN(length, strcspn(name, "/+ ,;:[]()\"'*\t\r\n\xf0\xf1\xf2\xf3\xf4"));
+    if (plain > MAX_HOTSPOT_NAME)
+        for (plain = MAX_HOTSPOT_NAME; plain && (name[plain] & 0xc0) == 0x80;)
+            plain--;
     return jw_arena_format(arena, "%.*s%s", (int)plain, name, plain < length ? "*" : "");
 }
 

@@ -1,4 +1,10 @@
+/* Gathers what every rule needs, and tries the rules in turn. */
 #include "explain/explain.h"
+
+#include "explain/inquiry.h"
+#include "snapshot/join.h"
+
+enum { NOTABLE_REPEATS = 16, MAX_REPORTING_FRAMES = 48 };
 
 static const char *const cause_names[] = {
     [JW_CAUSE_UNKNOWN] = "unknown",
@@ -16,20 +22,128 @@ static const char *const cause_names[] = {
     [JW_CAUSE_SAFEPOINT_STALL] = "safepoint-stall",
 };
 
+typedef bool rule(jw_inquiry *inquiry);
+
+static rule *const crash_rules[] = {
+    jw_rule_out_of_memory,  jw_rule_sent_signal, jw_rule_asked_to_abort,
+    jw_rule_stack_overflow, jw_rule_mapped_file, jw_rule_fault,
+};
+static rule *const hang_rules[] = {jw_rule_deadlock, jw_rule_safepoint_stall, jw_rule_nothing_wrong};
+
+/* HotSpot's and OpenJ9's ways to say that they have found something wrong. */
+static const char *const reporting_functions[] = {
+    "*VMError::*",           "*report_vm_*",      "*report_fatal",    "report_should_not_*",
+    "report_unimplemented",  "report_java_out_*", "vm_exit_out_of_*", "TR::trap",
+    "TR::*fatal_assertion*", "TR::assertion",     "traceAssertion",   "javaTrace",
+    "doTracePoint",          "logTracePoint",     "raiseAssertion",   NULL,
+};
+
 const char *jw_cause_name(jw_cause cause) {
     return cause_names[cause];
 }
 
+static void gather_frames(jw_inquiry *inquiry) {
+    const jw_frame *const *frames = inquiry->thread->frames.items, *faulting = inquiry->crash->frame;
+    size_t count = inquiry->thread->frames.count, first = 0;
+    while (faulting && first < count && frames[first] != faulting)
+        first++;
+    if (faulting && first == count) {
+        JW_PUSH(inquiry->scratch, &inquiry->frames, faulting);
+        first = 0;
+    }
+    for (size_t i = first, end = JW_MIN(count, first + MAX_REPORTING_FRAMES); i + 1 < end; i++)
+        if (!inquiry->frames.count && inquiry->crash->error && jw_matches(frames[i]->name, reporting_functions))
+            first = i + 1;
+    for (size_t i = first; i < count; i++)
+        JW_PUSH(inquiry->scratch, &inquiry->frames, frames[i]);
+}
+
+/* abort() and raise() are how a thread ends the process, not where it went wrong. */
+static const jw_frame *top_frame(const jw_inquiry *inquiry) {
+    size_t at = 0;
+    if (jw_equals(inquiry->crash->signal, "SIGABRT") && !jw_signal_was_sent(inquiry->snapshot))
+        while (jw_owner_at(inquiry, at) == JW_CODE_SYSTEM)
+            at++;
+    return jw_frame_at(inquiry, at < inquiry->frames.count ? at : 0);
+}
+
+static void report_recursion(jw_inquiry *inquiry) {
+    jw_report *report = inquiry->report;
+    if (report->cause != JW_CAUSE_STACK_OVERFLOW && inquiry->recursion.repeats < NOTABLE_REPEATS)
+        return;
+    report->recursion.repeats = inquiry->recursion.repeats;
+    JW_EACH (frame, &inquiry->recursion.cycle)
+        JW_PUSH(inquiry->arena, &report->recursion.cycle, jw_frame_label(inquiry->arena, *frame));
+}
+
+static void apply(jw_inquiry *inquiry, rule *const *rules, size_t count) {
+    for (size_t i = 0; i < count && !rules[i](inquiry); i++)
+        continue;
+}
+
+static void examine_crash(jw_inquiry *inquiry) {
+    jw_report *report = inquiry->report;
+    gather_frames(inquiry);
+    inquiry->recursion = jw_find_recursion(inquiry->scratch, inquiry->frames.items, inquiry->frames.count);
+    const jw_frame *top = top_frame(inquiry);
+    report->signal = jw_arena_copy(inquiry->arena, inquiry->crash->signal);
+    report->crashed_thread = jw_arena_copy(inquiry->arena, inquiry->thread->name);
+    report->compiling = jw_arena_copy(inquiry->arena, inquiry->thread->compiling.method);
+    report->top_frame = top ? jw_frame_label(inquiry->arena, top) : NULL;
+
+    jw_describe_crash(inquiry);
+    apply(inquiry, crash_rules, JW_COUNT(crash_rules));
+    jw_add_hints(inquiry);
+    report_recursion(inquiry);
+    if (!report->stack.count)
+        jw_show_stack(inquiry, inquiry->frames.items, inquiry->frames.count,
+                      report->recursion.repeats ? &inquiry->recursion : NULL);
+}
+
+static void copy_deadlocks(jw_arena *arena, const jw_snapshot *snapshot, jw_report *report) {
+    JW_EACH (cycle, &snapshot->deadlocks) {
+        jw_strings names = {0};
+        JW_EACH (member, cycle)
+            JW_PUSH(arena, &names, jw_arena_copy(arena, (*member)->name));
+        JW_PUSH(arena, &report->deadlocks, names);
+    }
+}
+
 jw_error *jw_explain_snapshot(jw_arena *arena, const jw_snapshot *snapshot, jw_report *report) {
+    static const jw_thread unknown_thread = {0};
     *report = (jw_report){
         .source = snapshot->source,
         .vm_kind = snapshot->vm.kind,
         .vm_version = jw_arena_copy(arena, snapshot->vm.version),
+        .vm_arguments = jw_arena_copy(arena, snapshot->vm.arguments),
+        .command = jw_arena_copy(arena, snapshot->vm.command),
         .pid = snapshot->pid,
         .thread_count = snapshot->threads.count,
-        .summary = "No rule fits this snapshot.",
-        .signal = jw_arena_copy(arena, snapshot->crash.signal),
-        .signature = "000000000000",
     };
+    copy_deadlocks(arena, snapshot, report);
+    JW_EACH (warning, &snapshot->warnings)
+        JW_PUSH(arena, &report->warnings, jw_arena_copy(arena, *warning));
+
+    jw_arena scratch = {0};
+    jw_inquiry inquiry = {
+        .snapshot = snapshot,
+        .crash = &snapshot->crash,
+        .thread = snapshot->crash.thread ? snapshot->crash.thread : &unknown_thread,
+        .report = report,
+        .arena = arena,
+        .scratch = &scratch,
+    };
+    /* Even an excerpt of a crash log that tells nothing more is there because of a crash. */
+    if (snapshot->crash.happened || snapshot->source == JW_SOURCE_HS_ERR)
+        examine_crash(&inquiry);
+    else
+        apply(&inquiry, hang_rules, JW_COUNT(hang_rules));
+    if (jw_snapshot_lacks_java(snapshot)) {
+        jw_note(&inquiry, "This is an OpenJ9 VM: its native stacks were read, and its Java frames were not.");
+        jw_advise(&inquiry, "For the Java frames, give a javacore of the same process beside it (kill -3 writes one).");
+    }
+    jw_signature_text(&inquiry.signature, report->signature);
+    arena->exhausted |= scratch.exhausted;
+    jw_arena_free(&scratch);
     return jw_arena_check(arena);
 }

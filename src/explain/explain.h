@@ -23,7 +23,7 @@ typedef enum {
 const char *jw_cause_name(jw_cause cause);
 
 typedef struct {
-    jw_strings cycle; /* Empty if there is no recursion. Each function calls the next. */
+    jw_strings cycle; /* Empty if there is no recursion. Innermost first, as in a stack. */
     size_t repeats;   /* Among the frames that the source lists. */
 } jw_recursion;
 
@@ -41,6 +41,7 @@ typedef struct {
 
     jw_cause cause;
     const char *summary; /* One sentence. */
+    const char *suspect; /* The library, Java method or file that the verdict points at. */
     const char *signal;
     const char *crashed_thread;
     const char *top_frame; /* The one that faulted. */

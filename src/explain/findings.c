@@ -37,6 +37,12 @@ void jw_findings_skip(jw_findings *findings, const char *path, const char *reaso
     JW_PUSH(&findings->arena, &findings->skipped, (jw_skipped){own_text(findings, path), own_text(findings, reason)});
 }
 
+const char *jw_skipped_line(jw_arena *arena, const jw_skipped *skipped) {
+    if (!skipped->path || jw_contains(skipped->reason, skipped->path))
+        return skipped->reason;
+    return jw_arena_format(arena, "%s: %s", skipped->path, skipped->reason);
+}
+
 static int compare_groups(const void *left, const void *right) {
     const jw_finding_list *a = *(jw_finding_list *const *)left, *b = *(jw_finding_list *const *)right;
     if (a->count != b->count)

@@ -28,5 +28,7 @@ typedef struct {
 JW_MUST_USE jw_error *jw_findings_add(jw_findings *findings, const char *path, const jw_snapshot *snapshot,
                                       jw_finding **added);
 void jw_findings_skip(jw_findings *findings, const char *path, const char *reason);
+/* The reason, after the path unless it names that itself. */
+const char *jw_skipped_line(jw_arena *arena, const jw_skipped *skipped);
 /* Puts the groups in order. Fails only if memory ran out at some point. */
 JW_MUST_USE jw_error *jw_findings_finish(jw_findings *findings);

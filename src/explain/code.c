@@ -1,0 +1,110 @@
+#include "explain/code.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+
+enum { MAX_STEM = 64 };
+
+/* These tables hold stems: a file's name in lower case, without "lib" and from the first dot on. */
+
+static const char *const vm_libraries[] = {
+    "jvm", "jvmcicompiler", "j9*", "jclse*", "omrsig", "jsig", NULL,
+};
+
+static const char *const system_libraries[] = {
+    "c",         "c-2",      "m",           "m-2",        "dl",       "dl-2",      "rt",       "rt-1",       "pthread",
+    "pthread-2", "pthreads", "ld",          "ld-2",       "ld64",     "ld-linux*", "ld-musl*", "stdc++",     "c++",
+    "c++abi",    "gcc_s",    "linux-vdso*", "[[]vdso]",   "jemalloc", "tcmalloc*", "mimalloc", "system_*",   "dyld",
+    "objc",      "ntdll",    "kernel32",    "kernelbase", "ucrtbase", "msvcr*",    "msvcp*",   "vcruntime*", NULL,
+};
+
+static const char *const jdk_libraries[] = {
+    "java",   "jli",         "zip",        "nio",        "net",          "extnet",     "jimage", "verify",
+    "jdwp",   "dt_socket",   "instrument", "management", "management_*", "attach",     "awt",    "awt_*",
+    "jawt",   "fontmanager", "t2k",        "javajpeg",   "lcms",         "mlib_image", "jsound", "splashscreen",
+    "osxapp", "osxui",       "sunec",      "sunmscapi",  "j2pkcs11",     "j2gss",      "j2pcsc", "sctp",
+    "prefs",  "jsvml",       "simdsort",   "syslookup",  "saproc",       NULL,
+};
+
+bool jw_matches(const char *text, const char *const *patterns) {
+    /* The first letter settles most, at a small part of the cost. */
+    for (; text && *patterns; patterns++)
+        if ((**patterns == *text || !isalnum((unsigned char)**patterns)) && fnmatch(*patterns, text, 0) == 0)
+            return true;
+    return false;
+}
+
+static void library_stem(const char *name, char stem[MAX_STEM]) {
+    if (jw_starts_with(name, "lib"))
+        name += strlen("lib");
+    size_t length = JW_MIN(strcspn(name, "."), (size_t)MAX_STEM - 1);
+    for (size_t i = 0; i < length; i++)
+        stem[i] = (char)tolower((unsigned char)name[i]);
+    stem[length] = '\0';
+}
+
+const char *jw_library_path(const jw_snapshot *snapshot, const jw_frame *frame) {
+    JW_EACH (module, &snapshot->modules)
+        if (jw_equals(module->name, frame->module))
+            return module->path;
+    return NULL;
+}
+
+/* libzip and libnet are also the names of libraries that have nothing to do with Java. Those carry a version. */
+static bool is_outside_jdk(const jw_snapshot *snapshot, const jw_frame *frame) {
+    const char *path = jw_library_path(snapshot, frame), *home = snapshot->vm.java_home;
+    if (jw_contains(frame->module, ".so."))
+        return true;
+    return jw_starts_with(path, "/") && jw_starts_with(home, "/") && !jw_starts_with(path, home) &&
+           !jw_matches(path, JW_PATTERNS("*jdk*", "*jre*", "*jvm*", "*java*/lib/*"));
+}
+
+jw_code_owner jw_code_owner_of(const jw_snapshot *snapshot, const jw_frame *frame) {
+    if (frame->kind == JW_FRAME_JAVA || frame->kind == JW_FRAME_STUB)
+        return frame->kind == JW_FRAME_JAVA ? JW_CODE_JAVA : JW_CODE_STUB;
+    if (frame->kind != JW_FRAME_NATIVE || !frame->module)
+        return JW_CODE_NOWHERE;
+    char stem[MAX_STEM];
+    library_stem(frame->module, stem);
+    if (jw_matches(stem, vm_libraries))
+        return JW_CODE_VM;
+    if (jw_matches(stem, system_libraries))
+        return JW_CODE_SYSTEM;
+    return jw_matches(stem, jdk_libraries) && !is_outside_jdk(snapshot, frame) ? JW_CODE_JDK : JW_CODE_THIRD_PARTY;
+}
+
+bool jw_is_jdk_method(const jw_frame *frame) {
+    return jw_matches(frame->name, JW_PATTERNS("java.*", "jdk.*", "sun.*", "com.sun.crypto.*", "com.sun.management.*",
+                                               "com.ibm.jit.*", "com.ibm.oti.*", "openj9.*"));
+}
+
+bool jw_is_plumbing(const jw_frame *frame) {
+    return frame->hidden ||
+           jw_matches(frame->name, JW_PATTERNS("java.lang.invoke.*", "jdk.internal.foreign.*", "jdk.internal.reflect.*",
+                                               "sun.reflect.*", "*$$Lambda*"));
+}
+
+bool jw_is_raw_access(const jw_frame *frame) {
+    return jw_matches(frame->name, JW_PATTERNS("Unsafe_*", "sun.misc.Unsafe.*", "jdk.internal.misc.Unsafe.*",
+                                               "jdk.internal.misc.ScopedMemoryAccess.*", "java.nio.Direct*Buffer*",
+                                               "java.nio.Bits.copy*", "java.lang.invoke.VarHandleSegment*")) &&
+           !jw_matches(frame->name, JW_PATTERNS("*[Pp]ark*", "*[Dd]efine*", "*[Aa]llocateInstance*", "*Initialized*"));
+}
+
+const char *jw_frame_label(jw_arena *arena, const jw_frame *frame) {
+    if (frame->name)
+        return jw_arena_copy(arena, frame->name);
+    if (frame->module && frame->module_offset)
+        return jw_arena_format(arena, "%s+0x%" PRIx64, frame->module, frame->module_offset);
+    return frame->module ? jw_arena_copy(arena, frame->module) : jw_arena_format(arena, "0x%" PRIx64, frame->pc);
+}
+
+const char *jw_frame_mention(jw_arena *arena, const jw_frame *frame) {
+    const char *label = jw_frame_label(arena, frame);
+    if (!frame->file || frame->line <= 0)
+        return label;
+    return jw_arena_format(arena, "%s (%s:%d)", label, jw_base_name(frame->file), frame->line);
+}

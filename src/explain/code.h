@@ -1,0 +1,34 @@
+/* Whose code a frame is, and what to call it. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+typedef enum {
+    JW_CODE_NOWHERE, /* In no known library; also a gap or a signal frame. */
+    JW_CODE_JAVA,
+    JW_CODE_STUB,
+    JW_CODE_VM,
+    JW_CODE_SYSTEM, /* The C and C++ runtimes and the allocators, which fault on what their callers hand them. */
+    JW_CODE_JDK,    /* The JDK's other native libraries. */
+    JW_CODE_THIRD_PARTY,
+} jw_code_owner;
+
+jw_code_owner jw_code_owner_of(const jw_snapshot *snapshot, const jw_frame *frame);
+/* The path of a frame's library, or NULL. */
+const char *jw_library_path(const jw_snapshot *snapshot, const jw_frame *frame);
+
+/* Whether a Java frame is of the JDK's own classes. */
+bool jw_is_jdk_method(const jw_frame *frame);
+/* Whether a Java frame only passes a call on: lambdas, method handles, reflection. */
+bool jw_is_plumbing(const jw_frame *frame);
+/* Whether a frame is one of the JDK's ways for Java code to reach memory by its address. */
+bool jw_is_raw_access(const jw_frame *frame);
+
+/* The frame's name; for want of one, "libfoo.so+0x1a2b" or its address. */
+const char *jw_frame_label(jw_arena *arena, const jw_frame *frame);
+/* The label with the place, for a sentence: "parse_header (codec.c:41)". */
+const char *jw_frame_mention(jw_arena *arena, const jw_frame *frame);
+
+/* Whether `text` matches one of the shell patterns, which are ended by NULL. NULL matches none. */
+bool jw_matches(const char *text, const char *const *patterns);
+#define JW_PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -1,0 +1,139 @@
+/* What a snapshot says of a crash whatever its cause, in plain words; and the excerpt of a stack. */
+#include "explain/inquiry.h"
+
+#include <inttypes.h>
+
+enum { MAX_STACK_LINES = 12, MAX_CYCLE_LINES = 8, MAX_QUOTE = 400 };
+
+#define NEAR_NULL (64 * JW_KIB)
+
+static const struct {
+    const char *signal, *meaning;
+} signal_meanings[] = {
+    {"SIGSEGV", "a use of memory that is not there, or is protected"},
+    {"EXCEPTION_ACCESS_VIOLATION", "a use of memory that is not there, or is protected"},
+    {"SIGBUS", "a use of memory that the system could not supply"},
+    {"EXCEPTION_IN_PAGE_ERROR", "a use of memory that the system could not supply"},
+    {"SIGILL", "an instruction that this CPU does not know"},
+    {"EXCEPTION_ILLEGAL_INSTRUCTION", "an instruction that this CPU does not know"},
+    {"SIGFPE", "an arithmetic fault, usually an integer division by zero"},
+    {"EXCEPTION_INT_DIVIDE_BY_ZERO", "an integer division by zero"},
+    {"SIGABRT", "a call of abort()"},
+    {"SIGTRAP", "a breakpoint or a trap instruction"},
+    {"SIGSYS", "a system call that a seccomp filter forbids"},
+};
+
+static const char *const access_words[] = {
+    [JW_ACCESS_UNKNOWN] = "used",
+    [JW_ACCESS_READ] = "read",
+    [JW_ACCESS_WRITE] = "wrote to",
+    [JW_ACCESS_EXECUTE] = "jumped to",
+};
+
+static void describe_signal(jw_inquiry *inquiry) {
+    const jw_crash *crash = inquiry->crash;
+    const char *meaning = NULL;
+    for (size_t i = 0; i < JW_COUNT(signal_meanings) && !jw_signal_was_sent(inquiry->snapshot); i++)
+        if (jw_equals(crash->signal, signal_meanings[i].signal))
+            meaning = signal_meanings[i].meaning;
+    jw_note(inquiry, "%s got %s%s%s%s.", jw_thread_phrase(inquiry, inquiry->thread), crash->signal,
+            crash->code ? jw_phrase(inquiry, " (%s)", crash->code) : "", meaning ? ": " : "", meaning ? meaning : "");
+}
+
+static const char *address_meaning(jw_inquiry *inquiry) {
+    const jw_crash *crash = inquiry->crash;
+    if (crash->address == 0)
+        return ": a null pointer";
+    if (crash->address < NEAR_NULL)
+        return ", which is near null: a field or an element reached through a null pointer";
+    if (crash->mapped_file)
+        return jw_phrase(inquiry, ", where the file %s is mapped", crash->mapped_file);
+    if (jw_range_has(inquiry->thread->stack, crash->address) && crash->access != JW_ACCESS_EXECUTE)
+        return ", in the guard pages at the end of its own stack";
+    if (jw_equals(crash->code, "SEGV_MAPERR"))
+        return ", where nothing is mapped";
+    return jw_equals(crash->code, "SEGV_ACCERR") ? ", which is mapped but protected" : "";
+}
+
+static void describe_address(jw_inquiry *inquiry) {
+    const jw_crash *crash = inquiry->crash;
+    if (!jw_matches(crash->signal, JW_PATTERNS("SIGSEGV", "SIGBUS", "*ACCESS_VIOLATION", "*IN_PAGE_ERROR")) ||
+        jw_signal_was_sent(inquiry->snapshot))
+        return;
+    /* x86 names no address for a general protection fault. Linux then says 0, and Windows -1. */
+    if (jw_equals(crash->code, "SI_KERNEL") || (crash->has_address && crash->address == UINT64_MAX))
+        jw_note(inquiry, "The system gave no address, as when a pointer is garbage (not null) or no stack is left.");
+    else if (crash->has_address)
+        jw_note(inquiry, "It %s address 0x%" PRIx64 "%s.", access_words[crash->access], crash->address,
+                address_meaning(inquiry));
+}
+
+static void describe_vm_error(jw_inquiry *inquiry) {
+    const jw_crash *crash = inquiry->crash;
+    const char *words = crash->message ? crash->message : crash->error;
+    if (!words)
+        return;
+    size_t length = JW_MIN(strlen(words), (size_t)MAX_QUOTE);
+    char *quote = (char *)jw_text_from_utf8(inquiry->scratch, words, length);
+    for (char *at = quote; (at = strchr(at, '\n'));)
+        *at = ' ';
+    jw_note(inquiry, "The VM said%s: \"%s%s\"", crash->location ? jw_phrase(inquiry, ", at %s", crash->location) : "",
+            quote, words[length] ? "..." : "");
+}
+
+static void describe_compilation(jw_inquiry *inquiry) {
+    const jw_compilation *task = &inquiry->thread->compiling;
+    if (!task->method)
+        return;
+    const char *level = task->level  ? jw_phrase(inquiry, " at level %s", task->level)
+                        : task->tier ? jw_phrase(inquiry, " at tier %d", task->tier)
+                                     : "";
+    jw_note(inquiry, "%s was compiling %s%s%s%s.", jw_compiler_phrase(task->compiler), task->method,
+            task->descriptor ? task->descriptor : "", level,
+            task->on_stack_replacement ? ", to replace a running loop" : "");
+}
+
+void jw_describe_crash(jw_inquiry *inquiry) {
+    if (inquiry->crash->signal) {
+        describe_signal(inquiry);
+        describe_address(inquiry);
+    }
+    describe_vm_error(inquiry);
+    describe_compilation(inquiry);
+    if (inquiry->thread->role == JW_ROLE_VM && inquiry->snapshot->vm.operation)
+        jw_note(inquiry, "The VM was carrying out the operation %s.", inquiry->snapshot->vm.operation);
+}
+
+static void show_frame(jw_inquiry *inquiry, const jw_frame *frame) {
+    const char *line = jw_frame_mention(inquiry->scratch, frame);
+    if (frame->kind == JW_FRAME_GAP || frame->kind == JW_FRAME_SIGNAL)
+        line = jw_phrase(inquiry, "(%s)", frame->name ? frame->name : "signal");
+    else if (frame->name && frame->module)
+        line = jw_phrase(inquiry, "%s in %s", line, frame->module);
+    JW_PUSH(inquiry->arena, &inquiry->report->stack, jw_arena_copy(inquiry->arena, line));
+}
+
+static void show_recursion(jw_inquiry *inquiry, const jw_cycle_of_calls *recursion) {
+    for (size_t i = 0; i < JW_MIN(recursion->cycle.count, (size_t)MAX_CYCLE_LINES); i++)
+        show_frame(inquiry, recursion->cycle.items[i]);
+    JW_PUSH(inquiry->arena, &inquiry->report->stack,
+            jw_arena_format(inquiry->arena, "... and so on, for %zu frames", recursion->end - recursion->first));
+}
+
+void jw_show_stack(jw_inquiry *inquiry, const jw_frame *const *frames, size_t count,
+                   const jw_cycle_of_calls *recursion) {
+    jw_strings *lines = &inquiry->report->stack;
+    size_t at = 0;
+    while (at < count && lines->count < MAX_STACK_LINES) {
+        if (recursion && at == recursion->first) {
+            show_recursion(inquiry, recursion);
+            at = recursion->end;
+            continue;
+        }
+        if (at == 0 || !frames[at]->hidden)
+            show_frame(inquiry, frames[at]);
+        at++;
+    }
+    if (at < count)
+        JW_PUSH(inquiry->arena, lines, jw_arena_format(inquiry->arena, "... %zu more", count - at));
+}

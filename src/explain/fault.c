@@ -1,0 +1,257 @@
+/* The last rule for a crash: whose code was running, or had made the call that failed? */
+#include "explain/arguments.h"
+#include "explain/inquiry.h"
+
+static const char *const allocator_functions[] = {
+    "*malloc*",      "*free",         "*_free_*",         "free_*",    "*realloc*", "*calloc*",
+    "unlink_chunk*", "operator new*", "operator delete*", "Rtl*Heap*", NULL,
+};
+
+/* Why the C or C++ runtime gave up. The first that fits is told. */
+static const struct {
+    const char *const *functions;
+    const char *evidence;
+} runtime_failures[] = {
+    {JW_PATTERNS("__assert*", "__GI___assert*"), "An assert() failed; its text was written to standard error."},
+    {JW_PATTERNS("*__stack_chk_fail*", "*__fortify_fail*", "*__chk_fail*"),
+     "The C library found that a buffer was overrun."},
+    {JW_PATTERNS("std::terminate", "__cxa_throw", "__cxa_rethrow"), "A C++ exception was thrown and not caught."},
+    {allocator_functions,
+     "The memory allocator met a bad pointer or damaged records: a double free, or an earlier write "
+     "outside a block, perhaps by other code than this."},
+};
+
+/* Passes over the C library, and over a jump to nowhere: both are their caller's doing. */
+static size_t first_responsible_frame(const jw_inquiry *inquiry) {
+    size_t at = 0;
+    while (at < inquiry->frames.count &&
+           (jw_owner_at(inquiry, at) == JW_CODE_SYSTEM || jw_owner_at(inquiry, at) == JW_CODE_NOWHERE))
+        at++;
+    return at;
+}
+
+static void describe_runtime_failure(jw_inquiry *inquiry, size_t responsible) {
+    const jw_frame *top = jw_frame_at(inquiry, 0);
+    if (!responsible || inquiry->crash->error)
+        return;
+    if (jw_owner_at(inquiry, 0) == JW_CODE_NOWHERE) {
+        if (top->kind == JW_FRAME_NATIVE && top->pc == inquiry->crash->address)
+            jw_note(inquiry,
+                    "There is no code at that address: a bad function pointer was called, a return address was "
+                    "overwritten, or a library was unloaded.");
+        else if (top->kind == JW_FRAME_NATIVE)
+            jw_note(inquiry, "The code that was running belongs to no library that is known.");
+        return;
+    }
+    for (size_t kind = 0; kind < JW_COUNT(runtime_failures); kind++) {
+        for (size_t i = 0; i < responsible; i++) {
+            if (jw_matches(inquiry->frames.items[i]->name, runtime_failures[kind].functions)) {
+                jw_note(inquiry, "%s", runtime_failures[kind].evidence);
+                return;
+            }
+        }
+    }
+    if (!jw_equals(inquiry->crash->signal, "SIGABRT"))
+        jw_note(inquiry,
+                "The fault is in %s, in the system's %s, which fails like this when it is given a bad pointer.",
+                jw_frame_label(inquiry->scratch, top), top->module);
+}
+
+static void describe_java_caller(jw_inquiry *inquiry) {
+    const jw_frame *caller = jw_java_caller(inquiry);
+    const jw_frame *own = jw_application_frame(inquiry->frames.items, inquiry->frames.count);
+    if (caller)
+        jw_note(inquiry, "Java had called it through %s%s%s.", jw_frame_mention(inquiry->scratch, caller),
+                own && own != caller ? ", from " : "",
+                own && own != caller ? jw_frame_mention(inquiry->scratch, own) : "");
+}
+
+static void advise_on_native_code(jw_inquiry *inquiry, const char *library) {
+    jw_advise(inquiry, "Update %s, or send this report to whoever maintains it. No JVM option cures a bug there.",
+              library);
+    jw_advise(inquiry,
+              "Check that Java does not use one of its objects after closing it, or from two threads at once.");
+    jw_advise(inquiry, "If the code is yours, run with -Xcheck:jni and build it with -fsanitize=address.");
+}
+
+static void judge_library(jw_inquiry *inquiry, size_t at) {
+    const jw_frame *frame = jw_frame_at(inquiry, at);
+    const char *path = jw_library_path(inquiry->snapshot, frame);
+    jw_suspect(inquiry, frame->module);
+    if (path && !jw_equals(path, frame->module))
+        jw_note(inquiry, "The library was loaded from %s.", path);
+    describe_java_caller(inquiry);
+    if (jw_owner_at(inquiry, at) == JW_CODE_THIRD_PARTY) {
+        jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "Native code outside the JVM, in %s, %s.", frame->module,
+                    jw_death_phrase(inquiry, at));
+        advise_on_native_code(inquiry, frame->module);
+        return;
+    }
+    jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "One of the JDK's own native libraries, %s, %s.", frame->module,
+                jw_death_phrase(inquiry, at));
+    jw_advise(inquiry, "Check that the application does not close, change or share between threads what it hands to "
+                       "that call: a stream, a buffer, a file.");
+    jw_advise(inquiry, "Update the JDK to its latest patch release, and report the crash to its vendor if it stays.");
+}
+
+/* Java is known to have left for native code, but the frames that would name the library are lost. */
+static void judge_unnamed_library(jw_inquiry *inquiry) {
+    const jw_frame *caller = jw_java_caller(inquiry);
+    const char *death = jw_death_phrase(inquiry, inquiry->frames.count);
+    if (caller)
+        jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "The native code behind %s %s.", caller->name, death);
+    else
+        jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "Native code outside the JVM %s, in a library that is not known.",
+                    death);
+    jw_suspect(inquiry, caller ? caller->name : NULL);
+    if (inquiry->snapshot->source == JW_SOURCE_HS_ERR)
+        jw_note(inquiry, "The log lacks the frames that would name the library; a core of the crash has them.");
+    advise_on_native_code(inquiry, caller ? "the library that implements that method" : "your native libraries");
+}
+
+void jw_judge_raw_access(jw_inquiry *inquiry, jw_cause cause) {
+    const jw_frame *user = jw_application_frame(inquiry->frames.items, inquiry->frames.count);
+    jw_conclude(
+        inquiry, cause,
+        "%s used a bad off-heap address, through Unsafe or a direct buffer; this is most likely no bug in the JVM.",
+        user ? jw_phrase(inquiry, "The Java method %s, or what called it,", user->name) : "Java code");
+    jw_suspect(inquiry, user ? user->name : NULL);
+    jw_note(inquiry, "The JVM does not check such addresses.");
+    jw_advise(inquiry, "Look for off-heap memory that is used after it was freed, closed or unmapped (perhaps by "
+                       "another thread), or for an offset past its end.");
+    jw_advise(inquiry,
+              "If that code is a library's, update it, or turn off its use of Unsafe if it has such a setting.");
+}
+
+/* The method whose machine code holds the frame at `at`. */
+static const jw_frame *compiled_method(const jw_inquiry *inquiry, size_t at) {
+    while (jw_frame_at(inquiry, at)->inlined && jw_owner_at(inquiry, at + 1) == JW_CODE_JAVA)
+        at++;
+    return jw_frame_at(inquiry, at);
+}
+
+static void judge_compiled_code(jw_inquiry *inquiry) {
+    const jw_frame *method = compiled_method(inquiry, 0);
+    for (size_t i = 0; i == 0 || jw_frame_at(inquiry, i - 1) != method; i++) {
+        if (jw_is_raw_access(jw_frame_at(inquiry, i))) {
+            jw_judge_raw_access(inquiry, JW_CAUSE_COMPILED_CODE);
+            return;
+        }
+    }
+    const char *name = method->name ? method->name : "a Java method";
+    jw_conclude(inquiry, JW_CAUSE_COMPILED_CODE, "The machine code that %s made of %s crashed.",
+                jw_compiler_phrase(method->mode), name);
+    jw_suspect(inquiry, method->name);
+    jw_note(inquiry,
+            "Plain Java cannot crash. Either the method, or one inlined into it, uses off-heap memory wrongly; "
+            "or the compiler made wrong code; or something else had damaged memory.");
+    if (method->name) {
+        jw_work_around(
+            inquiry, "%s",
+            jw_exclude_argument(inquiry->scratch, inquiry->snapshot->vm.kind, method->name, method->descriptor));
+        jw_advise(inquiry, "Try the workaround, which leaves that one method uncompiled. If the crash stops, it is a "
+                           "compiler bug: update the JDK, and report it if it stays.");
+    }
+    jw_advise(inquiry, "If the crash only moves, look at code that uses Unsafe, direct buffers or JNI.");
+    jw_advise(inquiry, "If you can reproduce it, jaywalk bisect -- COMMAND finds the method and the optimisation.");
+}
+
+static void judge_unknown(jw_inquiry *inquiry) {
+    const jw_frame *top = jw_frame_at(inquiry, 0);
+    if (top && top->kind == JW_FRAME_JAVA) {
+        jw_conclude(
+            inquiry, JW_CAUSE_UNKNOWN,
+            "The JVM %s, a Java method that was not compiled; most likely something else had damaged its data before.",
+            jw_death_phrase(inquiry, 0));
+        jw_advise(inquiry, "Look at native libraries, agents and uses of Unsafe; run with -Xcheck:jni.");
+    } else if (top && (top->name || top->module)) {
+        jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The process %s, and nothing here shows whose code had called it.",
+                    jw_death_phrase(inquiry, 0));
+    } else {
+        jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The process crashed, and nothing here shows whose code was running.");
+    }
+    for (size_t i = 1; i < inquiry->frames.count; i++) {
+        if (jw_owner_at(inquiry, i) == JW_CODE_THIRD_PARTY) {
+            jw_note(inquiry, "Native code in %s is further down this stack, and may have passed bad data.",
+                    jw_frame_at(inquiry, i)->module);
+            break;
+        }
+    }
+    if (inquiry->snapshot->source == JW_SOURCE_HS_ERR || inquiry->snapshot->source == JW_SOURCE_OPENJ9_CONSOLE)
+        jw_advise(inquiry,
+                  "Explain a core of the crash, which holds more. jaywalk run -- COMMAND catches the next one.");
+    else
+        jw_advise(inquiry,
+                  "See all the threads with jaywalk stack, and read what the program wrote just before it died.");
+}
+
+/* A stub is a piece of machine code that the VM has generated, such as the loop that copies arrays. */
+static void judge_stub(jw_inquiry *inquiry, size_t at) {
+    size_t caller = at;
+    while (jw_owner_at(inquiry, caller) == JW_CODE_STUB)
+        caller++;
+    const jw_frame *stub = jw_frame_at(inquiry, at), *java = jw_java_caller(inquiry);
+    if (jw_owner_at(inquiry, caller) == JW_CODE_VM) {
+        jw_judge_vm_fault(inquiry, caller);
+    } else if (java && jw_is_raw_access(java)) {
+        jw_judge_raw_access(inquiry, JW_CAUSE_COMPILED_CODE);
+    } else if (java) {
+        jw_conclude(inquiry, JW_CAUSE_COMPILED_CODE,
+                    "Machine code that the VM generated (%s) crashed while it worked for %s.",
+                    jw_frame_label(inquiry->scratch, stub), java->name);
+        jw_suspect(inquiry, java->name);
+        jw_advise(inquiry, "Look for a direct buffer or other off-heap memory that is used after it was freed or "
+                           "unmapped: that is the usual cause.");
+        jw_advise(inquiry, "If there is none, update the JDK, and report the crash to its vendor if it stays.");
+    } else {
+        judge_unknown(inquiry);
+    }
+}
+
+static bool is_compiled(const jw_frame *frame) {
+    return frame->mode == JW_MODE_C1 || frame->mode == JW_MODE_C2 || frame->mode == JW_MODE_JVMCI ||
+           frame->mode == JW_MODE_COMPILED;
+}
+
+/* No frame names the culprit, but the kind of thread may. */
+static void judge_by_thread(jw_inquiry *inquiry) {
+    const jw_thread *thread = inquiry->thread;
+    const jw_frame *caller = jw_java_caller(inquiry);
+    if (jw_is_compiler_thread(inquiry) || jw_is_collector_thread(inquiry) || thread->role == JW_ROLE_VM ||
+        thread->activity == JW_RUNS_VM || inquiry->crash->error)
+        jw_judge_vm_fault(inquiry, inquiry->frames.count);
+    else if (thread->activity == JW_RUNS_NATIVE || (caller && caller->mode == JW_MODE_NATIVE_METHOD))
+        judge_unnamed_library(inquiry);
+    else
+        judge_unknown(inquiry);
+}
+
+static void judge_java(jw_inquiry *inquiry) {
+    const jw_frame *top = jw_frame_at(inquiry, 0);
+    if (top->mode == JW_MODE_NATIVE_METHOD && !jw_is_jdk_method(top)) {
+        jw_note(inquiry, "The fault is in the VM's glue around that method, as when it returns a bad reference.");
+        judge_unnamed_library(inquiry);
+    } else if (is_compiled(top) || jw_is_raw_access(top)) {
+        judge_compiled_code(inquiry);
+    } else {
+        judge_unknown(inquiry);
+    }
+}
+
+bool jw_rule_fault(jw_inquiry *inquiry) {
+    size_t at = first_responsible_frame(inquiry);
+    jw_code_owner owner = jw_owner_at(inquiry, at);
+    describe_runtime_failure(inquiry, at);
+    if (owner == JW_CODE_VM)
+        jw_judge_vm_fault(inquiry, at);
+    else if (owner == JW_CODE_JDK || owner == JW_CODE_THIRD_PARTY)
+        judge_library(inquiry, at);
+    else if (at > 0 || owner == JW_CODE_NOWHERE)
+        judge_by_thread(inquiry);
+    else if (owner == JW_CODE_STUB)
+        judge_stub(inquiry, at);
+    else
+        judge_java(inquiry);
+    jw_sign_fault(inquiry);
+    return true;
+}

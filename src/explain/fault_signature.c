@@ -1,0 +1,88 @@
+/* Which traits of a fault go into its signature.
+ *
+ * HotSpot's log walks native frames by frame pointers, so all that it is sure to share with a core is the faulting
+ * function and the Java frames. It shows no inlined frames, and lacks the names that only debug files hold. */
+#include "explain/inquiry.h"
+
+/* The frame that holds the machine code of the one at `at`. */
+static size_t physical_frame(const jw_inquiry *inquiry, size_t at) {
+    while (at + 1 < inquiry->frames.count && inquiry->frames.items[at]->inlined)
+        at++;
+    return at;
+}
+
+/* An OpenJ9 core shows no Java frames, so its javacore may not count them. */
+static const char *java_method(const jw_inquiry *inquiry) {
+    JW_EACH (frame, &inquiry->frames)
+        if ((*frame)->kind == JW_FRAME_JAVA && !(*frame)->inlined && !jw_is_plumbing(*frame) &&
+            !jw_is_raw_access(*frame))
+            return inquiry->snapshot->vm.kind == JW_VM_OPENJ9 ? NULL : (*frame)->name;
+    return NULL;
+}
+
+/* The line moves with every patch. The file matters only where the words are the same all over the VM. */
+static void sign_vm_error(jw_inquiry *inquiry) {
+    const jw_crash *crash = inquiry->crash;
+    const char *message = crash->message;
+    for (const char *const *opening = JW_PATTERNS("fatal error: ", "Error: "); *opening; opening++)
+        if (jw_starts_with(message, *opening))
+            message += strlen(*opening);
+    const char *detail = message ? strstr(message, ") failed") : NULL;
+    jw_sign_message(&inquiry->signature,
+                    detail ? jw_phrase(inquiry, "%.*s", (int)(detail - message), message) : message);
+    if (crash->location && (!message || jw_matches(message, JW_PATTERNS("Should*", "Unimplemented*", "*(false)*")))) {
+        const char *file = jw_base_name(crash->location);
+        jw_sign(&inquiry->signature, jw_phrase(inquiry, "%.*s", (int)strcspn(file, ":"), file));
+    }
+}
+
+/* Without a name, the offset tells faults apart, but only within one build of the library. */
+static void sign_function_or_offset(jw_inquiry *inquiry, const jw_frame *frame) {
+    if (frame->name)
+        jw_sign_function(&inquiry->signature, frame->name);
+    else
+        jw_sign_number(&inquiry->signature, frame->module_offset);
+}
+
+void jw_sign_fault(jw_inquiry *inquiry) {
+    jw_signature *signature = &inquiry->signature;
+    const jw_crash *crash = inquiry->crash;
+    if (crash->error && (crash->message || crash->location)) {
+        sign_vm_error(inquiry);
+        return;
+    }
+    size_t at = 0;
+    while (jw_equals(crash->signal, "SIGABRT") && jw_owner_at(inquiry, at) == JW_CODE_SYSTEM)
+        at++;
+    at = physical_frame(inquiry, at);
+    const jw_frame *frame = jw_frame_at(inquiry, at);
+    const char *method = java_method(inquiry);
+    jw_code_owner owner = jw_owner_at(inquiry, at);
+    jw_sign(signature, crash->signal);
+    switch (owner) {
+    case JW_CODE_JAVA:
+        jw_sign_function(signature, frame->name);
+        return;
+    case JW_CODE_VM:
+        if (frame->name || !method)
+            sign_function_or_offset(inquiry, frame);
+        /* Which Java method led the VM to one of its own bugs is mostly chance. */
+        if (frame->name && !inquiry->blames_caller)
+            return;
+        break;
+    case JW_CODE_JDK:
+    case JW_CODE_THIRD_PARTY:
+        jw_sign_library(signature, frame->module);
+        if (owner == JW_CODE_THIRD_PARTY || !method)
+            sign_function_or_offset(inquiry, frame);
+        break;
+    default:
+        /* The C library picks another memcpy on each CPU, and stubs go by different names in a log and a core. */
+        jw_sign(signature, owner == JW_CODE_STUB ? "stub" : owner == JW_CODE_SYSTEM ? "system" : "nowhere");
+        if (!method)
+            jw_sign(signature, jw_is_compiler_thread(inquiry)    ? "compiler"
+                               : jw_is_collector_thread(inquiry) ? "gc"
+                                                                 : NULL);
+    }
+    jw_sign_function(signature, method);
+}

@@ -1,0 +1,58 @@
+/* A page of a memory-mapped file could not be read or written. */
+#include "explain/inquiry.h"
+
+static const char *const mapping_users[] = {
+    "*arraycopy*",     "*memcpy*", "*memmove*", "*Copy::*", "*conjoint*", "*Unsafe*", "*Buffer.*",
+    "*MemorySegment*", "*CRC32*",  "*ZipFile*", "ZIP_*",    "newEntry",   "Perf*",    NULL,
+};
+
+/* On Linux, BUS_ADRERR has hardly another cause. macOS raises SIGBUS for protected memory too. */
+static bool is_mapping_fault(const jw_inquiry *inquiry) {
+    const jw_crash *crash = inquiry->crash;
+    if (jw_equals(crash->signal, "EXCEPTION_IN_PAGE_ERROR"))
+        return true;
+    if (!jw_equals(crash->signal, "SIGBUS") || jw_matches(crash->code, JW_PATTERNS("BUS_ADRALN", "BUS_MCE*", "SI_*")))
+        return false;
+    if (crash->mapped_file || (crash->code && !jw_equals(inquiry->snapshot->os, "macos")))
+        return true;
+    const jw_frame *top = jw_frame_at(inquiry, 0);
+    return top && (jw_matches(top->name, mapping_users) || jw_starts_with(top->module, "libzip."));
+}
+
+static void advise(jw_inquiry *inquiry, const char *file) {
+    const jw_frame *top = jw_frame_at(inquiry, 0);
+    int version = jw_java_version(inquiry->snapshot);
+    if (jw_contains(file, "hsperfdata") || (!file && top && jw_starts_with(top->name, "Perf"))) {
+        jw_work_around(inquiry, "-XX:+PerfDisableSharedMem");
+        jw_advise(inquiry, "The file holds the JVM's own counters. Free some space in the temporary folder, or restart "
+                           "with the workaround, after which jps and jstat no longer see this JVM.");
+        return;
+    }
+    if (jw_matches(file, JW_PATTERNS("*.so", "*.so.*", "*.jsa", "*/lib/modules"))) {
+        jw_advise(inquiry, "Do not overwrite a library or a JDK that is in use: write the new file under another name "
+                           "and rename it, or stop the JVM first.");
+        return;
+    }
+    if (version && version <= 8 && jw_find_frame(inquiry, JW_PATTERNS("*ZipFile*", "ZIP_*", "newEntry")))
+        jw_work_around(inquiry, "-Dsun.zip.disableMemoryMapping=true");
+    jw_advise(inquiry, "Find what truncates or rewrites the file while it is open. Have it write a new file and rename "
+                       "that over the old one.");
+    jw_advise(inquiry, "Check that the file system is not full (a container's /dev/shm is small) and, if it is remote, "
+                       "that it stayed reachable.");
+}
+
+bool jw_rule_mapped_file(jw_inquiry *inquiry) {
+    if (!is_mapping_fault(inquiry))
+        return false;
+    const char *file = inquiry->crash->mapped_file;
+    jw_conclude(
+        inquiry, JW_CAUSE_MAPPED_FILE, "%s was %scut short or rewritten while it was in use, or its disk is full.",
+        file ? jw_phrase(inquiry, "The memory-mapped file %s", file) : "A memory-mapped file", file ? "" : "probably ");
+    jw_suspect(inquiry, file);
+    const jw_frame *user = jw_application_frame(inquiry->frames.items, inquiry->frames.count);
+    if (user)
+        jw_note(inquiry, "The mapping was being used by %s.", jw_frame_mention(inquiry->scratch, user));
+    advise(inquiry, file);
+    jw_sign_fault(inquiry);
+    return true;
+}

@@ -1,0 +1,93 @@
+#include "explain/recursion.h"
+
+#include <string.h>
+
+enum {
+    MAX_CYCLE = 128,
+    MIN_REPEATS = 3,
+    MIN_IRREGULAR_REPEATS = 10,
+    /* A function is part of an irregular recursion if the commonest is at most this many times as common. */
+    IRREGULAR_SHARE = 8,
+};
+
+typedef struct {
+    size_t first, end, period;
+} run;
+
+/* Without a name, the return address stands for the function. */
+static uint64_t function_key(const jw_frame *frame) {
+    return frame->name ? jw_hash_bytes(frame->name, strlen(frame->name)) : jw_hash_add(frame->pc, frame->module_offset);
+}
+
+static run longest_run(const uint64_t *keys, size_t count, size_t period) {
+    run best = {0, 0, period};
+    for (size_t first = 0, at = 0; at + period <= count; at++) {
+        if (at + period < count && keys[at] == keys[at + period])
+            continue;
+        if (at + period - first > best.end - best.first)
+            best = (run){first, at + period, period};
+        first = at + 1;
+    }
+    return best;
+}
+
+/* A multiple of the true period covers no more frames than it does, so the shortest wins. */
+static run best_run(const uint64_t *keys, size_t count) {
+    run best = {0};
+    for (size_t period = 1; period <= MAX_CYCLE && period * MIN_REPEATS <= count; period++) {
+        run found = longest_run(keys, count, period);
+        size_t length = found.end - found.first;
+        if (length >= period * MIN_REPEATS && length > best.end - best.first)
+            best = found;
+    }
+    return best;
+}
+
+static jw_cycle_of_calls regular_cycle(jw_arena *arena, const jw_frame *const *frames, run found) {
+    jw_cycle_of_calls result = {.first = found.first, .end = found.end, .regular = true};
+    if (!found.period)
+        return result;
+    result.repeats = (found.end - found.first) / found.period;
+    for (size_t i = found.end - found.period; i < found.end; i++)
+        JW_PUSH(arena, &result.cycle, frames[i]);
+    return result;
+}
+
+/* A parser of nested data, or a compiler's walk of a graph, takes another path on each level. */
+static jw_cycle_of_calls irregular_cycle(jw_arena *arena, const jw_frame *const *frames, const uint64_t *keys,
+                                         size_t count) {
+    jw_cycle_of_calls result = {0};
+    jw_map counts = {0}, listed = {0};
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t seen = (uintptr_t)jw_map_get(&counts, keys[i]) + 1;
+        jw_map_put(arena, &counts, keys[i], (void *)seen);
+        result.repeats = JW_MAX(result.repeats, seen);
+    }
+    if (result.repeats < MIN_IRREGULAR_REPEATS)
+        return (jw_cycle_of_calls){0};
+    size_t least = JW_MAX(result.repeats / IRREGULAR_SHARE, (size_t)MIN_REPEATS);
+    for (size_t i = 0; i < count; i++) {
+        if ((uintptr_t)jw_map_get(&counts, keys[i]) < least)
+            continue;
+        if (!result.end)
+            result.first = i;
+        result.end = i + 1;
+        if (!jw_map_get(&listed, keys[i]) && result.cycle.count < MAX_CYCLE) {
+            jw_map_put(arena, &listed, keys[i], frames[i]);
+            JW_PUSH(arena, &result.cycle, frames[i]);
+        }
+    }
+    return result;
+}
+
+jw_cycle_of_calls jw_find_recursion(jw_arena *arena, const jw_frame *const *frames, size_t count) {
+    uint64_t *keys = JW_NEW_ARRAY(arena, uint64_t, count);
+    if (!keys)
+        return (jw_cycle_of_calls){0};
+    for (size_t i = 0; i < count; i++)
+        keys[i] = function_key(frames[i]);
+    run found = best_run(keys, count);
+    jw_cycle_of_calls irregular = irregular_cycle(arena, frames, keys, count);
+    bool covers_most = found.end - found.first >= (irregular.end - irregular.first) / 2;
+    return covers_most ? regular_cycle(arena, frames, found) : irregular;
+}

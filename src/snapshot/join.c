@@ -1,0 +1,157 @@
+#include "snapshot/join.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+static bool has_java_frame(const jw_thread *thread) {
+    JW_EACH (frame, &thread->frames)
+        if ((*frame)->kind == JW_FRAME_JAVA)
+            return true;
+    return false;
+}
+
+bool jw_snapshot_lacks_java(const jw_snapshot *snapshot) {
+    bool was_walked = snapshot->source == JW_SOURCE_LIVE || snapshot->source == JW_SOURCE_CORE ||
+                      snapshot->source == JW_SOURCE_BUNDLE;
+    if (!was_walked || snapshot->vm.kind != JW_VM_OPENJ9)
+        return false;
+    JW_EACH (thread, &snapshot->threads)
+        if (has_java_frame(*thread))
+            return false;
+    return true;
+}
+
+/* On Linux OpenJ9 gets a core by forking and killing the child, which has one thread and ids of its own. Only the
+ * place of the fault ties that core to the javacore. */
+static bool is_forked_copy(const jw_snapshot *native, const jw_snapshot *javacore) {
+    const jw_frame *fault = javacore->crash.frame;
+    if (native->threads.count != 1 || !javacore->crash.thread || !fault || !fault->pc)
+        return false;
+    JW_EACH (frame, &native->threads.items[0]->frames)
+        if ((*frame)->pc == fault->pc)
+            return true;
+    return false;
+}
+
+/* Maps each thread of the javacore to its twin. */
+static jw_map pair_threads(jw_arena *scratch, const jw_snapshot *native, const jw_snapshot *javacore) {
+    jw_map by_tid = {0}, twins = {0};
+    if (native->pid && javacore->pid && native->pid != javacore->pid) {
+        if (is_forked_copy(native, javacore))
+            jw_map_put(scratch, &twins, (uintptr_t)javacore->crash.thread, native->threads.items[0]);
+        return twins;
+    }
+    JW_EACH (thread, &javacore->threads)
+        if ((*thread)->tid)
+            jw_map_put(scratch, &by_tid, (uint64_t)(*thread)->tid, *thread);
+    JW_EACH (thread, &native->threads) {
+        const jw_thread *listed = jw_map_get(&by_tid, (uint64_t)(*thread)->tid);
+        if (listed)
+            jw_map_put(scratch, &twins, (uintptr_t)listed, *thread);
+    }
+    return twins;
+}
+
+static jw_lock copy_lock(jw_snapshot *into, jw_lock lock, size_t frame) {
+    lock.class_name = jw_snapshot_string(into, lock.class_name);
+    lock.detail = jw_snapshot_string(into, lock.detail);
+    lock.frame = frame;
+    return lock;
+}
+
+static void append_java_frames(jw_snapshot *into, jw_thread *thread, const jw_thread *listed) {
+    static const jw_frame seam = {
+        .kind = JW_FRAME_GAP, .trust = JW_TRUST_TEXT, .name = "Java frames from the javacore"};
+    __typeof__(thread->frames) frames = {0}; /* The old array may be another thread's too. */
+    JW_EACH (frame, &thread->frames)
+        JW_PUSH(&into->arena, &frames, *frame);
+    JW_PUSH(&into->arena, &frames, jw_snapshot_frame(into, &seam));
+    size_t lock = 0;
+    for (size_t i = 0; i < listed->frames.count; i++) {
+        if (listed->frames.items[i]->kind != JW_FRAME_JAVA)
+            continue;
+        for (; lock < listed->locks.count && listed->locks.items[lock].frame <= i; lock++)
+            JW_PUSH(&into->arena, &thread->locks, copy_lock(into, listed->locks.items[lock], frames.count));
+        JW_PUSH(&into->arena, &frames, jw_snapshot_frame(into, listed->frames.items[i]));
+    }
+    for (; lock < listed->locks.count; lock++)
+        JW_PUSH(&into->arena, &thread->locks, copy_lock(into, listed->locks.items[lock], JW_NO_FRAME));
+    thread->frames = frames;
+    thread->complete = false;
+    if (!thread->stop_reason)
+        thread->stop_reason = "the order of its native and Java frames is not known";
+}
+
+static void copy_thread(jw_snapshot *into, jw_thread *thread, const jw_thread *listed, const jw_map *twins) {
+    if (listed->name)
+        thread->name = jw_snapshot_string(into, listed->name); /* The kernel keeps only 15 bytes of it. */
+    thread->java_id = listed->java_id;
+    thread->role = listed->role;
+    thread->state = listed->state;
+    thread->daemon = listed->daemon;
+    thread->priority = listed->priority;
+    thread->compiling = listed->compiling;
+    thread->compiling.method = jw_snapshot_string(into, listed->compiling.method);
+    thread->compiling.descriptor = jw_snapshot_string(into, listed->compiling.descriptor);
+    thread->compiling.level = jw_snapshot_string(into, listed->compiling.level);
+    if (listed->wait.kind != JW_WAIT_NONE)
+        thread->wait = (jw_wait){
+            .kind = listed->wait.kind,
+            .lock = copy_lock(into, listed->wait.lock, listed->wait.lock.frame),
+            .owner = jw_map_get(twins, (uintptr_t)listed->wait.owner),
+            .owner_name = jw_snapshot_string(into, listed->wait.owner_name),
+        };
+    if (has_java_frame(listed))
+        append_java_frames(into, thread, listed);
+}
+
+static void fill_unknown(jw_snapshot *into, const char **field, const char *value) {
+    if (!*field)
+        *field = jw_snapshot_string(into, value);
+}
+
+static void copy_vm(jw_snapshot *into, const jw_snapshot *javacore) {
+    fill_unknown(into, &into->vm.version, javacore->vm.version);
+    fill_unknown(into, &into->vm.name, javacore->vm.name);
+    fill_unknown(into, &into->vm.java_home, javacore->vm.java_home);
+    fill_unknown(into, &into->vm.arguments, javacore->vm.arguments);
+    fill_unknown(into, &into->vm.command, javacore->vm.command);
+    fill_unknown(into, &into->vm.collector, javacore->vm.collector);
+    if (into->crash.happened) {
+        fill_unknown(into, &into->crash.error, javacore->crash.error);
+        fill_unknown(into, &into->crash.message, javacore->crash.message);
+    }
+    JW_EACH (fact, &javacore->facts)
+        if (!jw_snapshot_fact(into, fact->key))
+            JW_PUSH(&into->arena, &into->facts,
+                    (jw_fact){jw_snapshot_string(into, fact->key), jw_snapshot_string(into, fact->value)});
+}
+
+static jw_error *join(jw_arena *scratch, jw_snapshot *native, const jw_snapshot *javacore) {
+    jw_map twins = pair_threads(scratch, native, javacore);
+    JW_TRY(jw_arena_check(scratch));
+    if (!twins.count)
+        return jw_fail(JW_ERROR_ARGUMENT,
+                       "the javacore is of another process (%d, not %d), or shares no thread id with "
+                       "it. Give the javacore that was written with it.",
+                       javacore->pid, native->pid);
+    JW_EACH (listed, &javacore->threads) {
+        jw_thread *twin = jw_map_get(&twins, (uintptr_t)*listed);
+        if (twin)
+            copy_thread(native, twin, *listed, &twins);
+    }
+    copy_vm(native, javacore);
+    jw_snapshot_warn(native,
+                     "the Java frames are from a javacore%s%s, and may be of another moment than the native ones",
+                     javacore->time ? " of " : "", javacore->time ? javacore->time : "");
+    return jw_snapshot_finish(native);
+}
+
+jw_error *jw_snapshot_join_java(jw_snapshot *native, const jw_snapshot *javacore) {
+    if (!jw_snapshot_lacks_java(native) || javacore->source != JW_SOURCE_JAVACORE)
+        return jw_fail(JW_ERROR_ARGUMENT, "only an OpenJ9 core or process can be joined with a javacore.");
+    jw_arena scratch = {0};
+    jw_error *error = join(&scratch, native, javacore);
+    jw_arena_free(&scratch);
+    return error;
+}

@@ -1,0 +1,12 @@
+/* Gives an OpenJ9 core or process, of which only the native stacks can be read, the Java frames of its javacore. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+/* Whether the snapshot was walked from an OpenJ9 VM's memory, and has no Java frame. */
+bool jw_snapshot_lacks_java(const jw_snapshot *snapshot);
+
+/* Copies names, states, Java frames and locks to the threads of `native` that have the same thread id. The Java frames
+ * follow the native ones, after a gap, since their true order is not known. Fails with JW_ERROR_ARGUMENT, and changes
+ * nothing, if `javacore` is not a javacore of the same process. It may be freed afterwards. */
+JW_MUST_USE jw_error *jw_snapshot_join_java(jw_snapshot *native, const jw_snapshot *javacore);
