@@ -1,6 +1,202 @@
-#include "cli/cli.h"
+/* jaywalk stack: takes samples from each operand, narrows them, and hands them to one series. */
+#include "base/clock.h"
+#include "base/map.h"
+#include "cli/select.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+enum { MAX_SAMPLES = 1000000000, MAX_INTERVAL_MS = 86400000, DEFAULT_INTERVAL_MS = 1000, MAX_WARNINGS = 1000 };
+
+static const char *const format_names[] = {
+    [JW_FORMAT_TEXT] = "text",
+    [JW_FORMAT_JSTACK] = "jstack",
+    [JW_FORMAT_JAVACORE] = "javacore",
+    [JW_FORMAT_JSON] = "json",
+    [JW_FORMAT_FOLDED] = "folded",
+    [JW_FORMAT_HTML] = "html",
+    NULL,
+};
+
+typedef struct {
+    int format, repeat;
+    double interval_ms;
+    bool java_only, native_only, all, trace;
+    const char *output;
+    cli_list threads, lib_paths;
+    jw_options options;
+} request;
+
+typedef struct {
+    const request *asked;
+    jw_series *series;
+    size_t samples;
+    jw_error *no_thread; /* Why the latest sample had nothing to show. It counts only if none has. */
+    jw_arena arena;
+    jw_dictionary warnings_given;
+    size_t warning_count;
+} job;
+
+static volatile sig_atomic_t interrupted;
+
+static char **parse(request *asked, int argc, char **argv) {
+    const cli_option options[] = {
+        {"format", 0, NULL, "how to write the stacks (default: text)", .choice = &asked->format,
+         .choices = format_names},
+        {"output", 'o', "FILE", "write to FILE", .text = &asked->output},
+        {"thread", 0, "NAME|TID", "only this thread; may be a pattern, and repeated", .list = &asked->threads},
+        {"java-only", 0, NULL, "only Java frames", .flag = &asked->java_only},
+        {"native-only", 0, NULL, "only native frames", .flag = &asked->native_only},
+        {"all", 0, NULL, "group, fold and hide nothing", .flag = &asked->all},
+        {"repeat", 0, "N", "take N samples of a process; Ctrl-C ends early", .integer = &asked->repeat, .least = 1,
+         .most = MAX_SAMPLES},
+        {"interval", 0, "MS", "from one sample to the next (default: 1000)", .real = &asked->interval_ms,
+         .most = MAX_INTERVAL_MS},
+        {"rolling", 0, NULL, "stop one thread at a time", .flag = &asked->options.rolling},
+        {"sysroot", 0, "DIR", "DIR stands for / on the core's machine", .text = &asked->options.sysroot},
+        {"lib-path", 0, "DIR", "look for libraries in DIR too; may be repeated", .list = &asked->lib_paths},
+        {"debuginfod", 0, NULL, "download debug info from $DEBUGINFOD_URLS", .flag = &asked->options.debuginfod},
+        {"all-debug-info", 0, NULL, "source lines in libjvm and libc too, if installed; slow",
+         .flag = &asked->options.all_debug_info},
+        {"trace", 0, NULL, "log each step of each walk to standard error", .flag = &asked->trace},
+        {0},
+    };
+    const cli_command command = {
+        "stack",
+        "PID|FILE...",
+        "Shows every thread's Java and native frames. FILE is a core, a bundle, an hs_err\n"
+        "file, a thread dump, a javacore or saved JSON, compressed or not; - is standard\n"
+        "input. Several files, or several dumps in one, are taken as samples in order.",
+        options,
+        .many_operands = true,
+    };
+    char **operands = cli_parse(&command, argc, argv);
+    if (asked->java_only && asked->native_only)
+        cli_usage_error(&command, "--java-only and --native-only together leave nothing to show.");
+    asked->options.lib_paths = asked->lib_paths.items;
+    asked->options.trace = asked->trace ? stderr : NULL;
+    return operands;
+}
+
+/* Each sample of a process is likely to repeat the last one's warnings. */
+static void give_new_warnings(job *work, const jw_snapshot *snapshot) {
+    const char *warning;
+    for (size_t i = 0; (warning = jw_snapshot_warning(snapshot, i)); i++) {
+        if (jw_dictionary_get(&work->warnings_given, warning, strlen(warning)))
+            continue;
+        cli_warn("%s", warning);
+        if (work->warning_count++ < MAX_WARNINGS)
+            jw_dictionary_put(&work->arena, &work->warnings_given, warning, strlen(warning), work);
+    }
+}
+
+static jw_error *narrow_frames(const request *asked, jw_snapshot *snapshot) {
+    if (asked->java_only)
+        return jw_snapshot_keep_java_frames(snapshot);
+    return asked->native_only ? jw_snapshot_keep_native_frames(snapshot) : NULL;
+}
+
+/* Takes the snapshot over. */
+static jw_error *add_sample(job *work, jw_snapshot *snapshot) {
+    const request *asked = work->asked;
+    give_new_warnings(work, snapshot);
+    jw_error_free(work->no_thread);
+    work->no_thread = asked->threads.count ? cli_select_threads(snapshot, &asked->threads, !work->samples) : NULL;
+    jw_error *error = work->no_thread ? NULL : narrow_frames(asked, snapshot);
+    if (work->no_thread || error) {
+        jw_snapshot_free(snapshot);
+        return error;
+    }
+    work->samples++;
+    return jw_series_add(work->series, snapshot);
+}
+
+static void note_interrupt(int number) {
+    interrupted = number;
+}
+
+/* The first Ctrl-C ends the sampling, and a second one the command. */
+static void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+/* False if interrupted. */
+static bool sleep_until(uint64_t deadline_ns) {
+    struct timespec deadline = {(time_t)(deadline_ns / JW_NS_PER_S), (long)(deadline_ns % JW_NS_PER_S)};
+    while (!interrupted && clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
+        continue;
+    return !interrupted;
+}
+
+/* A failure to write is returned. A failure to read, which leaves the earlier samples good, goes to `unread`. */
+static jw_error *sample(job *work, jw_source *source, bool is_process, jw_error **unread) {
+    const request *asked = work->asked;
+    for (int taken = 1;; taken++) {
+        uint64_t next_ns = jw_now_ns() + (uint64_t)(asked->interval_ms * (double)JW_NS_PER_MS);
+        jw_snapshot *snapshot;
+        *unread = jw_snapshot_take(source, &snapshot);
+        if (!snapshot)
+            return NULL;
+        JW_TRY(add_sample(work, snapshot));
+        if (is_process && (taken == asked->repeat || !work->samples || !sleep_until(next_ns)))
+            return NULL;
+    }
+}
+
+static jw_error *sample_operand(job *work, const char *operand, jw_error **unread) {
+    jw_source *source;
+    *unread = cli_open(operand, &work->asked->options, &source);
+    if (*unread)
+        return NULL;
+    bool is_process = jw_source_is_live(source);
+    if (work->asked->repeat > 1 && is_process)
+        catch_interrupts();
+    else if (work->asked->repeat > 1)
+        cli_warn("--repeat is for a process. %s is read once.", operand);
+    jw_error *error = sample(work, source, is_process, unread);
+    jw_close(source);
+    return error;
+}
+
+/* What could not be read is only a warning, unless it was the last hope of a result. */
+static jw_error *sample_operands(job *work, char **operands) {
+    for (; *operands && !interrupted; operands++) {
+        jw_error *unread = NULL;
+        JW_TRY(sample_operand(work, *operands, &unread));
+        if (unread && !work->samples && !operands[1])
+            return unread;
+        if (unread)
+            cli_warn("%s", jw_error_message(unread));
+        jw_error_free(unread);
+    }
+    if (work->samples)
+        return NULL;
+    jw_error *error = work->no_thread ? work->no_thread : jw_fail(JW_ERROR_FORMAT, "the input holds no stacks.");
+    work->no_thread = NULL;
+    return error;
+}
+
+static jw_error *write_stacks(const request *asked, char **operands, FILE *out) {
+    /* jstack's layout shows native frames only among "all". */
+    bool all = asked->all || (asked->native_only && asked->format == JW_FORMAT_JSTACK);
+    unsigned flags = (all ? JW_WRITE_ALL : 0u) | (cli_terminal(out).colour ? JW_WRITE_COLOUR : 0u);
+    job work = {asked};
+    JW_TRY(jw_series_open((jw_format)asked->format, flags, out, &work.series));
+    jw_error *error = sample_operands(&work, operands), *closing = jw_series_close(work.series);
+    jw_error_free(work.no_thread);
+    jw_arena_free(&work.arena);
+    if (error)
+        jw_error_free(closing);
+    return error ? error : closing;
+}
 
 int command_stack(int argc, char **argv) {
-    fprintf(stderr, "jaywalk: %s is not built yet.\n", argv[0]);
-    return argc ? EXIT_NO_RESULT : EXIT_USAGE;
+    request asked = {.repeat = 1, .interval_ms = DEFAULT_INTERVAL_MS, .options = JW_OPTIONS_INIT};
+    char **operands = parse(&asked, argc, argv);
+    cli_output output;
+    jw_error *error = cli_output_open(asked.output, operands, 0666, &output);
+    return cli_finish(error ? error : cli_output_close(&output, write_stacks(&asked, operands, output.file)));
 }

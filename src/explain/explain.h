@@ -30,7 +30,7 @@ typedef struct {
 enum { JW_SIGNATURE_LENGTH = 12 };
 
 /* Holds no pointer into its snapshot. What is unknown is NULL or 0. Its strings quote the target, unescaped. */
-typedef struct {
+typedef struct jw_report {
     jw_source_kind source;
     jw_vm_kind vm_kind;
     const char *vm_version;

@@ -80,6 +80,7 @@ static void put_frame_fields(jw_json *json, const void *object) {
     jw_json_string(json, "module", frame->module);
     put_address(json, "pc", frame->pc);
     jw_json_string(json, "trust", jw_name_of(&jw_trust_names, frame->trust));
+    jw_json_bool(json, "approximate", frame->approximate);
     jw_json_string(json, "java_module", frame->java_module);
     jw_json_string(json, "descriptor", frame->descriptor);
     put_address(json, "module_offset", frame->module_offset);

@@ -21,3 +21,8 @@ static inline const jw_lock *jw_next_lock(jw_held_locks *held, size_t frame) {
         return NULL;
     return &thread->locks.items[held->next++];
 }
+
+/* Those of a mounted virtual thread's frames that are not its carrier's. */
+static inline size_t jw_own_frame_count(const jw_thread *thread) {
+    return thread->carrier ? JW_MIN(thread->carrier_frame, thread->frames.count) : thread->frames.count;
+}

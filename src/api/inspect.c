@@ -1,0 +1,104 @@
+/* The public view of a snapshot, which keeps the model's layout out of the ABI. */
+#include "snapshot/names.h"
+#include "snapshot/wait_graph.h"
+
+int jw_snapshot_pid(const jw_snapshot *snapshot) {
+    return snapshot->pid;
+}
+
+const char *jw_snapshot_source(const jw_snapshot *snapshot) {
+    return jw_name_of(&jw_source_names, snapshot->source);
+}
+
+const char *jw_snapshot_arch(const jw_snapshot *snapshot) {
+    return snapshot->arch;
+}
+
+const char *jw_snapshot_vm_kind(const jw_snapshot *snapshot) {
+    return jw_name_of(&jw_vm_names, snapshot->vm.kind);
+}
+
+const char *jw_snapshot_vm_version(const jw_snapshot *snapshot) {
+    return snapshot->vm.version;
+}
+
+const char *jw_snapshot_signal(const jw_snapshot *snapshot) {
+    return snapshot->crash.signal;
+}
+
+size_t jw_snapshot_thread_count(const jw_snapshot *snapshot) {
+    return snapshot->threads.count;
+}
+
+const jw_thread *jw_snapshot_thread(const jw_snapshot *snapshot, size_t index) {
+    return index < snapshot->threads.count ? snapshot->threads.items[index] : NULL;
+}
+
+size_t jw_snapshot_deadlock_count(const jw_snapshot *snapshot) {
+    return snapshot->deadlocks.count;
+}
+
+const jw_thread *jw_snapshot_deadlock_member(const jw_snapshot *snapshot, size_t deadlock, size_t index) {
+    const jw_cycle *cycle = deadlock < snapshot->deadlocks.count ? &snapshot->deadlocks.items[deadlock] : NULL;
+    return cycle && index < cycle->count ? cycle->items[index] : NULL;
+}
+
+const char *jw_snapshot_warning(const jw_snapshot *snapshot, size_t index) {
+    return index < snapshot->warnings.count ? snapshot->warnings.items[index] : NULL;
+}
+
+const char *jw_thread_name(const jw_thread *thread) {
+    return thread->name;
+}
+
+int64_t jw_thread_tid(const jw_thread *thread) {
+    return thread->tid;
+}
+
+int64_t jw_thread_java_id(const jw_thread *thread) {
+    return thread->java_id;
+}
+
+const char *jw_thread_state_name(const jw_thread *thread) {
+    return jw_name_of(&jw_state_names, thread->state);
+}
+
+uint64_t jw_thread_cpu_ns(const jw_thread *thread) {
+    return thread->cpu_ns;
+}
+
+bool jw_thread_is_daemon(const jw_thread *thread) {
+    return thread->daemon == JW_YES;
+}
+
+bool jw_thread_is_virtual(const jw_thread *thread) {
+    return thread->is_virtual;
+}
+
+bool jw_thread_crashed(const jw_thread *thread) {
+    return thread->crashed;
+}
+
+bool jw_thread_is_complete(const jw_thread *thread) {
+    return thread->complete;
+}
+
+const char *jw_thread_stop_reason(const jw_thread *thread) {
+    return thread->stop_reason;
+}
+
+const jw_thread *jw_thread_carrier(const jw_thread *thread) {
+    return thread->carrier;
+}
+
+size_t jw_thread_frame_count(const jw_thread *thread) {
+    return thread->frames.count;
+}
+
+const jw_frame *jw_thread_frame(const jw_thread *thread, size_t index) {
+    return index < thread->frames.count ? thread->frames.items[index] : NULL;
+}
+
+const jw_thread *jw_thread_awaited_thread(const jw_thread *thread) {
+    return jw_thread_blocker(thread);
+}

@@ -1,0 +1,157 @@
+/* Writes a snapshot, or a series of them, in the format that was asked for. */
+#include "base/clock.h"
+#include "render/html.h"
+#include "render/javacore.h"
+#include "render/json.h"
+#include "render/jstack.h"
+#include "render/motion.h"
+#include "render/profile.h"
+#include "render/text.h"
+
+#include <errno.h>
+
+struct jw_series {
+    jw_format format;
+    bool all;
+    jw_terminal out;
+    jw_snapshot *last;
+    uint64_t last_ns; /* When it was added. */
+    size_t texts_written;
+    jw_motion motion;
+    jw_profile profile;
+};
+
+typedef jw_error *step(jw_series *series, const jw_snapshot *snapshot);
+
+static jw_error *write_text(jw_series *series, const jw_snapshot *snapshot) {
+    if (series->texts_written++)
+        jw_end_line(&series->out);
+    return jw_write_text(&series->out, snapshot, series->all);
+}
+
+static jw_error *add_text(jw_series *series, const jw_snapshot *snapshot) {
+    return series->all ? write_text(series, snapshot) : NULL;
+}
+
+static jw_error *end_text(jw_series *series, const jw_snapshot *last) {
+    if (!series->all)
+        JW_TRY(write_text(series, last));
+    if (series->motion.samples < 2)
+        return NULL;
+    jw_end_line(&series->out);
+    return jw_write_motion(&series->out, &series->motion);
+}
+
+static jw_error *add_jstack(jw_series *series, const jw_snapshot *snapshot) {
+    return jw_write_jstack(&series->out, snapshot, series->all);
+}
+
+static jw_error *add_javacore(jw_series *series, const jw_snapshot *snapshot) {
+    return jw_write_javacore(&series->out, snapshot, series->all);
+}
+
+static jw_error *add_json(jw_series *series, const jw_snapshot *snapshot) {
+    return jw_write_json(series->out.file, snapshot);
+}
+
+static jw_error *add_to_profile(jw_series *series, const jw_snapshot *snapshot) {
+    return jw_profile_add(&series->profile, snapshot, series->all);
+}
+
+static jw_error *end_folded(jw_series *series, const jw_snapshot *last) {
+    (void)last;
+    return jw_write_folded(&series->out, &series->profile);
+}
+
+static jw_error *end_html(jw_series *series, const jw_snapshot *last) {
+    return jw_write_html(series->out.file, last, &series->profile, &series->motion, series->all);
+}
+
+static const struct {
+    step *add; /* For each sample. */
+    step *end; /* With the last one. May be NULL. */
+    bool shows_motion;
+} formats[] = {
+    [JW_FORMAT_TEXT] = {add_text, end_text, true},
+    [JW_FORMAT_JSTACK] = {add_jstack},
+    [JW_FORMAT_JAVACORE] = {add_javacore},
+    [JW_FORMAT_JSON] = {add_json},
+    [JW_FORMAT_FOLDED] = {add_to_profile, end_folded},
+    [JW_FORMAT_HTML] = {add_to_profile, end_html, true},
+};
+
+/* The writers use stdio's unlocked calls, and leave a failed write for ferror. */
+static jw_error *run(step *what, jw_series *series, const jw_snapshot *snapshot) {
+    if (!what)
+        return NULL;
+    FILE *file = series->out.file;
+    flockfile(file);
+    jw_error *error = what(series, snapshot);
+    if (!error && (fflush(file) != 0 || ferror(file)))
+        error = jw_fail_errno(errno ? errno : EIO, "cannot write the result");
+    funlockfile(file);
+    return error;
+}
+
+static jw_error *start(jw_series *series, jw_format format, unsigned flags, FILE *out) {
+    *series = (jw_series){format, flags & JW_WRITE_ALL, {out, format == JW_FORMAT_TEXT && flags & JW_WRITE_COLOUR}};
+    if ((size_t)format >= JW_COUNT(formats))
+        return jw_fail(JW_ERROR_ARGUMENT, "libjaywalk %s has no format %d.", jw_version(), (int)format);
+    return NULL;
+}
+
+static void release(jw_series *series) {
+    jw_snapshot_free(series->last);
+    jw_arena_free(&series->motion.arena);
+    jw_arena_free(&series->profile.arena);
+}
+
+jw_error *jw_snapshot_write(const jw_snapshot *snapshot, jw_format format, unsigned flags, FILE *out) {
+    JW_CLEANUP(release) jw_series series;
+    JW_TRY(start(&series, format, flags, out));
+    JW_TRY(run(formats[format].add, &series, snapshot));
+    return run(formats[format].end, &series, snapshot);
+}
+
+jw_error *jw_series_open(jw_format format, unsigned flags, FILE *out, jw_series **series) {
+    *series = NULL;
+    jw_series started;
+    JW_TRY(start(&started, format, flags, out));
+    *series = malloc(sizeof started);
+    if (!*series)
+        return jw_fail_no_memory();
+    **series = started;
+    return NULL;
+}
+
+/* Following threads starts only with the second sample, so that a single one costs nothing more. */
+static jw_error *follow_threads(jw_series *series, const jw_snapshot *previous, const jw_snapshot *snapshot) {
+    if (previous->pid && snapshot->pid && previous->pid != snapshot->pid) {
+        jw_error *error = series->format == JW_FORMAT_TEXT ? run(end_text, series, previous) : NULL;
+        jw_arena_free(&series->motion.arena);
+        series->motion = (jw_motion){0};
+        return error;
+    }
+    if (!series->motion.samples)
+        JW_TRY(jw_motion_add(&series->motion, previous, series->last_ns));
+    return jw_motion_add(&series->motion, snapshot, jw_now_ns());
+}
+
+jw_error *jw_series_add(jw_series *series, jw_snapshot *snapshot) {
+    jw_error *error = NULL;
+    if (series->last && formats[series->format].shows_motion)
+        error = follow_threads(series, series->last, snapshot);
+    jw_snapshot_free(series->last);
+    series->last = snapshot;
+    series->last_ns = jw_now_ns();
+    return error ? error : run(formats[series->format].add, series, snapshot);
+}
+
+jw_error *jw_series_close(jw_series *series) {
+    if (!series)
+        return NULL;
+    jw_error *error = series->last ? run(formats[series->format].end, series, series->last) : NULL;
+    release(series);
+    free(series);
+    return error;
+}

@@ -1,0 +1,279 @@
+/* Analysers need every column of a thread's line, so an id or address that is unknown is written as 0. */
+#include "render/javacore.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "render/locks.h"
+#include "render/rows.h"
+
+#include <inttypes.h>
+
+#define ADDRESS "0x%016" PRIX64
+#define RULE "NULL           ------------------------------------------------------------------------"
+
+enum { THREADS_PER_SCRATCH = 64 };
+
+typedef struct {
+    const jw_terminal *out;
+    const jw_snapshot *snapshot;
+    bool all;
+    jw_arena arena;
+} writer;
+
+typedef struct {
+    const jw_lock *lock;
+    const jw_thread *owner;
+    jw_thread_list entering, waiting;
+} monitor;
+
+JW_PRINTF(2, 3) static void put(const writer *w, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    jw_put_vformat(w->out, JW_STYLE_PLAIN, format, arguments);
+    va_end(arguments);
+    jw_end_line(w->out);
+}
+
+static void put_section(const writer *w, const char *name) {
+    put(w, RULE);
+    put(w, "0SECTION       %s subcomponent dump routine", name);
+    put(w, "NULL           ===============================");
+}
+
+/* "demo.Queue" is written "demo/Queue", and "demo.Queue.take" is written "demo/Queue.take". */
+static const char *with_slashes(writer *w, const char *name, bool is_method) {
+    char *copy = (char *)jw_arena_copy(&w->arena, name);
+    const char *method = is_method ? strrchr(copy, '.') : NULL;
+    for (char *dot = copy; (dot = strchr(dot, '.')) && dot != method;)
+        *dot = '/';
+    return copy;
+}
+
+static const char *lock_name(writer *w, const jw_lock *lock) {
+    return jw_arena_format(&w->arena, "%s@" ADDRESS,
+                           with_slashes(w, jw_or(lock->class_name, "java.lang.Object"), false), lock->address);
+}
+
+/* Tools tell threads apart by this address, so one that is unknown is replaced by an id. */
+static uint64_t handle_of(const jw_thread *thread) {
+    return thread->address ? thread->address : (uint64_t)(thread->tid ? thread->tid : thread->java_id);
+}
+
+static void put_title(const writer *w) {
+    const jw_snapshot *snapshot = w->snapshot;
+    put(w, "0SECTION       TITLE subcomponent dump routine");
+    put(w, "NULL           ===============================");
+    put(w, "1TICHARSET     UTF-8");
+    put(w, "1TISIGINFO     Dump Event %s received",
+        snapshot->crash.happened ? "\"gpf\" (00002000)" : "\"user\" (00004000)");
+    struct tm time = {0};
+    char date[64];
+    if (snapshot->time && strptime(snapshot->time, "%Y-%m-%d %H:%M:%S", &time) &&
+        strftime(date, sizeof date, "%Y/%m/%d at %H:%M:%S", &time))
+        put(w, "1TIDATETIME    Date: %s:000", date);
+}
+
+static void put_environment(const writer *w) {
+    const jw_snapshot *snapshot = w->snapshot;
+    put_section(w, "ENVINFO");
+    if (snapshot->vm.version)
+        put(w, "1CIJAVAVERSION %s (build %s)", jw_or(snapshot->vm.name, "JRE"), snapshot->vm.version);
+    if (snapshot->pid)
+        put(w, "1CIPROCESSID   Process ID: %d (0x%X)", snapshot->pid, (unsigned)snapshot->pid);
+    if (snapshot->vm.java_home)
+        put(w, "1CIJAVAHOMEDIR Java Home Dir:   %s", snapshot->vm.java_home);
+}
+
+static void put_queue(const writer *w, const char *heading, const char *tag, const jw_thread_list *threads) {
+    if (threads->count)
+        put(w, "%s", heading);
+    JW_EACH (thread, threads)
+        put(w, "%-25s\"%s\" (J9VMThread:" ADDRESS ")", tag, jw_or((*thread)->name, ""), handle_of(*thread));
+}
+
+static void put_monitor(writer *w, const monitor *of) {
+    put(w, "2LKMONINUSE      sys_mon_t:" ADDRESS " infl_mon_t: " ADDRESS ":", of->lock->address, of->lock->address);
+    if (of->owner)
+        put(w, "3LKMONOBJECT       %s: Flat locked by \"%s\" (J9VMThread:" ADDRESS "), entry count 1",
+            lock_name(w, of->lock), jw_or(of->owner->name, ""), handle_of(of->owner));
+    else
+        put(w, "3LKMONOBJECT       %s: <unowned>", lock_name(w, of->lock));
+    put_queue(w, "3LKWAITERQ            Waiting to enter:", "3LKWAITER", &of->entering);
+    put_queue(w, "3LKNOTIFYQ            Waiting to be notified:", "3LKWAITNOTIFY", &of->waiting);
+}
+
+/* As in OpenJ9, only the monitors that some thread waits for. */
+static void put_monitors(writer *w) {
+    jw_map by_address = {0};
+    JW_VECTOR(monitor *) monitors = {0};
+    JW_EACH (thread, &w->snapshot->threads) {
+        const jw_wait *wait = &(*thread)->wait;
+        if (!wait->lock.address || wait->lock.kind != JW_LOCK_MONITOR || wait->kind == JW_WAIT_PARK)
+            continue;
+        monitor *found = jw_map_get(&by_address, wait->lock.address);
+        if (!found) {
+            found = JW_NEW(&w->arena, monitor);
+            if (!found)
+                return;
+            found->lock = &wait->lock;
+            jw_map_put(&w->arena, &by_address, wait->lock.address, found);
+            JW_PUSH(&w->arena, &monitors, found);
+        }
+        if (wait->owner)
+            found->owner = wait->owner;
+        JW_PUSH(&w->arena, wait->kind == JW_WAIT_NOTIFY ? &found->waiting : &found->entering, *thread);
+    }
+    put(w, "1LKMONPOOLDUMP Monitor Pool Dump (flat & inflated object-monitors):");
+    JW_EACH (each, &monitors)
+        put_monitor(w, *each);
+}
+
+static void put_deadlock(writer *w, const jw_cycle *cycle) {
+    put(w, "NULL");
+    put(w, "1LKDEADLOCK    Deadlock detected !!!");
+    put(w, "NULL           ---------------------");
+    for (size_t i = 0; i <= cycle->count; i++) {
+        const jw_thread *member = cycle->items[i < cycle->count ? i : 0];
+        put(w, "2LKDEADLOCKTHR  Thread \"%s\" (" ADDRESS ")", jw_or(member->name, ""), handle_of(member));
+        if (i == cycle->count)
+            break;
+        put(w, "3LKDEADLOCKWTR    %sis waiting for:", i ? "which " : "");
+        put(w, "4LKDEADLOCKOBJ      %s", lock_name(w, &member->wait.lock));
+        put(w, "3LKDEADLOCKOWN    which is owned by:");
+    }
+}
+
+static const char *state_code(const jw_thread *thread) {
+    static const char *const codes[] = {
+        [JW_STATE_UNKNOWN] = "R",    [JW_STATE_NEW] = "R",      [JW_STATE_RUNNABLE] = "R",
+        [JW_STATE_BLOCKED] = "B",    [JW_STATE_WAITING] = "CW", [JW_STATE_TIMED_WAITING] = "CW",
+        [JW_STATE_TERMINATED] = "Z",
+    };
+    return thread->wait.kind == JW_WAIT_PARK ? "P" : codes[thread->state];
+}
+
+static void put_block(writer *w, const jw_wait *wait) {
+    if (!wait->lock.address && !wait->lock.class_name)
+        return;
+    const char *verb = wait->kind == JW_WAIT_PARK ? "Parked" : wait->kind == JW_WAIT_NOTIFY ? "Waiting" : "Blocked";
+    const char *owner = wait->kind == JW_WAIT_NOTIFY ? "<unowned>" : "<unknown>";
+    if (wait->owner || wait->owner_name)
+        owner = jw_arena_format(&w->arena, "\"%s\" (J9VMThread:" ADDRESS ", java/lang/Thread:" ADDRESS ")",
+                                jw_or(wait->owner_name, ""), wait->owner ? handle_of(wait->owner) : 0, UINT64_C(0));
+    put(w, "3XMTHREADBLOCK     %s on: %s Owned by: %s", verb, lock_name(w, &wait->lock), owner);
+}
+
+static void put_java_frame(writer *w, const jw_frame *frame) {
+    bool is_compiled = frame->mode > JW_MODE_INTERPRETED && frame->mode != JW_MODE_NATIVE_METHOD;
+    const char *place = jw_words_java_place(&w->arena, frame);
+    put(w, "4XESTACKTRACE                at %s(%s%s)", with_slashes(w, jw_words_frame(&w->arena, frame), true), place,
+        is_compiled ? "(Compiled Code)" : "");
+}
+
+static size_t count_frames(const jw_thread *thread, jw_frame_kind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < jw_own_frame_count(thread); i++)
+        count += thread->frames.items[i]->kind == kind;
+    return count;
+}
+
+static void put_java_stack(writer *w, const jw_thread *thread) {
+    bool is_empty = !count_frames(thread, JW_FRAME_JAVA);
+    put(w, "3XMTHREADINFO3           %s",
+        is_empty ? "No Java callstack associated with this thread" : "Java callstack:");
+    jw_held_locks held = jw_locks_of(thread);
+    for (size_t i = 0; i < jw_own_frame_count(thread); i++) {
+        if (thread->frames.items[i]->kind != JW_FRAME_JAVA || (!w->all && jw_is_plumbing(thread, i)))
+            continue;
+        put_java_frame(w, thread->frames.items[i]);
+        for (const jw_lock *lock; (lock = jw_next_lock(&held, i));)
+            if (lock->kind == JW_LOCK_MONITOR && !lock->eliminated && lock->address != thread->wait.lock.address)
+                put(w, "5XESTACKTRACE                   (entered lock: %s, entry count: 1)", lock_name(w, lock));
+    }
+}
+
+static void put_native_frame(writer *w, const jw_frame *frame) {
+    jw_arena *arena = &w->arena;
+    const char *symbol =
+        frame->name ? jw_arena_format(arena, "%s+0x%" PRIx64 " ", frame->name, frame->symbol_offset) : "";
+    const char *place = frame->file && frame->line ? jw_arena_format(arena, "%s, ", jw_words_place(arena, frame)) : "";
+    const char *module =
+        frame->module ? jw_arena_format(arena, " [%s+0x%" PRIx64 "]", frame->module, frame->module_offset) : "";
+    put(w, "4XENATIVESTACK               %s(%s" ADDRESS "%s)", symbol, place, frame->pc, module);
+}
+
+static void put_native_stack(writer *w, const jw_thread *thread) {
+    if (!count_frames(thread, JW_FRAME_NATIVE))
+        return;
+    put(w, "3XMTHREADINFO3           Native callstack:");
+    for (size_t i = 0; i < jw_own_frame_count(thread); i++) {
+        const jw_frame *frame = thread->frames.items[i];
+        if (frame->kind != JW_FRAME_JAVA && frame->kind != JW_FRAME_GAP && (w->all || !jw_is_plumbing(thread, i)))
+            put_native_frame(w, frame);
+    }
+}
+
+static void put_thread(writer *w, const jw_thread *thread) {
+    const char *state = state_code(thread);
+    if (thread->name)
+        put(w,
+            "3XMTHREADINFO      \"%s\" J9VMThread:" ADDRESS ", omrthread_t:" ADDRESS ", java/lang/Thread:" ADDRESS
+            ", state:%s, prio=%d",
+            thread->name, handle_of(thread), UINT64_C(0), UINT64_C(0), state, thread->priority);
+    else
+        put(w, "3XMTHREADINFO      Anonymous native thread");
+    if (thread->java_id)
+        put(w, "3XMJAVALTHREAD            (java/lang/Thread getId:0x%" PRIX64 ", isDaemon:%s)",
+            (uint64_t)thread->java_id, thread->daemon == JW_YES ? "true" : "false");
+    put(w,
+        "3XMTHREADINFO1            (native thread ID:0x%" PRIX64
+        ", native priority:0x0, native policy:UNKNOWN, vmstate:%s, vm thread flags:0x00000000)",
+        (uint64_t)thread->tid, state);
+    if (thread->stack.end)
+        put(w,
+            "3XMTHREADINFO2            (native stack address range from:" ADDRESS ", to:" ADDRESS ", size:0x%" PRIX64
+            ")",
+            thread->stack.start, thread->stack.end, thread->stack.end - thread->stack.start);
+    if (thread->cpu_ns)
+        put(w, "3XMCPUTIME               CPU usage total: %" PRIu64 ".%09" PRIu64 " secs", thread->cpu_ns / JW_NS_PER_S,
+            thread->cpu_ns % JW_NS_PER_S);
+    put_block(w, &thread->wait);
+    put_java_stack(w, thread);
+    put_native_stack(w, thread);
+    if (thread->stop_reason)
+        put(w, "NULL                     (incomplete: %s)", thread->stop_reason);
+    put(w, "NULL");
+}
+
+static jw_error *put_threads(writer *w) {
+    put_section(w, "THREADS");
+    put(w, "NULL");
+    bool is_listing = false;
+    for (size_t i = 0; i < w->snapshot->threads.count; i++) {
+        const jw_thread *thread = w->snapshot->threads.items[i];
+        if (thread->crashed || !is_listing)
+            put(w, "%s", thread->crashed ? "1XMCURTHDINFO  Current thread" : "1XMTHDINFO     Thread Details");
+        is_listing = !thread->crashed;
+        put_thread(w, thread);
+        JW_TRY(jw_arena_check(&w->arena));
+        if (i % THREADS_PER_SCRATCH == 0)
+            jw_arena_free(&w->arena);
+    }
+    return jw_arena_check(&w->arena);
+}
+
+jw_error *jw_write_javacore(const jw_terminal *out, const jw_snapshot *snapshot, bool all) {
+    writer w = {out, snapshot, all};
+    put_title(&w);
+    put_environment(&w);
+    put_section(&w, "LOCKS");
+    put_monitors(&w);
+    JW_EACH (cycle, &snapshot->deadlocks)
+        put_deadlock(&w, cycle);
+    jw_error *error = put_threads(&w);
+    put(&w, RULE);
+    put(&w, "0SECTION       Javadump End section");
+    put(&w, "NULL           ---------------------- END OF DUMP -------------------------------------");
+    jw_arena_free(&w.arena);
+    return error;
+}

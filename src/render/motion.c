@@ -1,0 +1,203 @@
+#include "render/motion.h"
+
+#include "base/clock.h"
+#include "render/words.h"
+
+#include <string.h>
+
+/* Past this many, threads that have ended are forgotten, so that a process that keeps making them costs no more. */
+enum { MAX_ENDED_TRACKS = 1000, MAX_NAME_COLUMN = 40 };
+
+/* Less would be shown as 0.0 ms. */
+#define LEAST_CPU_SHOWN_NS (JW_NS_PER_MS / 20)
+
+struct jw_track {
+    jw_thread label; /* Only its name and ids. */
+    uint64_t identity, stack_hash;
+    uint64_t first_cpu_ns, last_cpu_ns;
+    const char *where;
+    size_t samples;
+    bool moved, ended;
+};
+
+static uint64_t hash_text(const char *text) {
+    return text ? jw_hash_bytes(text, strlen(text)) : 0;
+}
+
+/* Ids come first, as a thread may change its name. */
+static uint64_t identity_of(const jw_thread *thread) {
+    uint64_t hash = jw_hash_add(jw_hash_add(1, (uint64_t)thread->tid), (uint64_t)thread->java_id);
+    return thread->tid || thread->java_id ? hash : jw_hash_add(hash_text(thread->name), thread->address);
+}
+
+static uint64_t stack_hash_of(const jw_thread *thread) {
+    uint64_t hash = jw_hash_add(thread->state, thread->wait.kind);
+    JW_EACH (frame, &thread->frames)
+        hash = jw_hash_add(jw_hash_add(hash, (*frame)->pc ? (*frame)->pc : hash_text((*frame)->name)),
+                           (uint32_t)(*frame)->line);
+    return hash;
+}
+
+/* The innermost Java frame says more than the system call above it. */
+static const char *where_is(jw_arena *arena, const jw_thread *thread) {
+    JW_EACH (frame, &thread->frames)
+        if ((*frame)->kind == JW_FRAME_JAVA && !(*frame)->hidden)
+            return jw_words_frame(arena, *frame);
+    return thread->frames.count ? jw_words_frame(arena, thread->frames.items[0]) : "";
+}
+
+static void add_track(jw_motion *motion, jw_track track) {
+    jw_track *added = JW_NEW(&motion->arena, jw_track);
+    if (!added)
+        return;
+    *added = track;
+    added->label.name = jw_arena_copy(&motion->arena, track.label.name);
+    added->where = jw_arena_copy(&motion->arena, track.where);
+    JW_PUSH(&motion->arena, &motion->tracks, added);
+    jw_map_put(&motion->arena, &motion->tracks_by_identity, track.identity, added);
+}
+
+static void follow(jw_motion *next, const jw_motion *before, const jw_thread *thread) {
+    jw_track track = {
+        .label = {.name = thread->name, .tid = thread->tid, .java_id = thread->java_id},
+        .identity = identity_of(thread),
+        .stack_hash = stack_hash_of(thread),
+        .first_cpu_ns = thread->cpu_ns,
+        .last_cpu_ns = thread->cpu_ns,
+        .where = where_is(&next->arena, thread),
+        .samples = 1,
+    };
+    /* Threads with one name and no ids are matched in order. */
+    while (jw_map_get(&next->tracks_by_identity, track.identity))
+        track.identity = jw_hash_add(track.identity, next->tracks.count);
+    const jw_track *earlier = jw_map_get(&before->tracks_by_identity, track.identity);
+    if (earlier) {
+        track.first_cpu_ns = earlier->first_cpu_ns ? earlier->first_cpu_ns : track.first_cpu_ns;
+        track.samples += earlier->samples;
+        track.moved = earlier->moved || earlier->stack_hash != track.stack_hash;
+    }
+    add_track(next, track);
+}
+
+jw_error *jw_motion_add(jw_motion *motion, const jw_snapshot *snapshot, uint64_t taken_ns) {
+    uint64_t now = snapshot->source == JW_SOURCE_LIVE ? taken_ns : 0;
+    jw_motion next = {
+        .samples = motion->samples + 1, .first_ns = motion->samples ? motion->first_ns : now, .last_ns = now};
+    JW_EACH (thread, &snapshot->threads)
+        follow(&next, motion, *thread);
+    size_t ended = 0;
+    JW_EACH (track, &motion->tracks) {
+        if (!jw_map_get(&next.tracks_by_identity, (*track)->identity) && ended++ < MAX_ENDED_TRACKS) {
+            (*track)->ended = true;
+            add_track(&next, **track);
+        }
+    }
+    jw_arena_free(&motion->arena);
+    *motion = next;
+    return jw_arena_check(&motion->arena);
+}
+
+static uint64_t cpu_used(const jw_track *track) {
+    return track->last_cpu_ns > track->first_cpu_ns ? track->last_cpu_ns - track->first_cpu_ns : 0;
+}
+
+static int compare_busiest_first(const void *first, const void *second) {
+    const jw_track *one = *(jw_track *const *)first, *other = *(jw_track *const *)second;
+    if (cpu_used(one) != cpu_used(other))
+        return JW_COMPARE(cpu_used(other), cpu_used(one));
+    return jw_compare_threads(&one->label, &other->label);
+}
+
+typedef JW_VECTOR(const jw_track *) track_list;
+
+static void put_cpu(const jw_terminal *out, const jw_motion *motion, const jw_track *track) {
+    double used = (double)cpu_used(track);
+    if (track->last_cpu_ns)
+        jw_put_format(out, JW_STYLE_PLAIN, "%10.1f ms CPU", used / (double)JW_NS_PER_MS);
+    else
+        jw_put_format(out, JW_STYLE_DIM, "%17s", "CPU unknown");
+    if (motion->last_ns > motion->first_ns)
+        jw_put_format(out, JW_STYLE_DIM, " %3.0f%%", 100 * used / (double)(motion->last_ns - motion->first_ns));
+}
+
+static void put_tracks(const jw_terminal *out, jw_arena *arena, const jw_motion *motion, track_list *tracks) {
+    JW_SORT(tracks, compare_busiest_first);
+    size_t column = 0;
+    JW_EACH (track, tracks) {
+        size_t width = jw_text_width(jw_words_thread(arena, &(*track)->label));
+        column = JW_MIN(JW_MAX(column, width), (size_t)MAX_NAME_COLUMN);
+    }
+    JW_EACH (track, tracks) {
+        const char *name = jw_words_thread(arena, &(*track)->label);
+        size_t samples = (*track)->samples;
+        const char *notes[] = {
+            (*track)->where,
+            samples < motion->samples ? jw_arena_format(arena, "in %zu of the samples", samples) : NULL,
+            (*track)->ended ? "ended" : NULL,
+        };
+        const char *note = jw_words_list(arena, ", ", notes, JW_COUNT(notes));
+        put_cpu(out, motion, *track);
+        jw_put_format(out, JW_STYLE_BOLD, "  %s", name);
+        jw_put_spaces(out, *note ? 2 + column - JW_MIN(column, jw_text_width(name)) : 0);
+        jw_put_line(out, JW_STYLE_PLAIN, "%s", note);
+    }
+}
+
+static void put_together(const jw_terminal *out, jw_arena *arena, const jw_motion *motion, jw_thread_list *threads,
+                         const char *cpu) {
+    jw_sort_threads(threads);
+    for (size_t done = 0; done < threads->count;) {
+        size_t size = jw_family_size(threads->items + done, threads->count - done);
+        jw_put_format(out, JW_STYLE_DIM, "%17s%s  ", cpu, motion->last_ns > motion->first_ns ? "     " : "");
+        jw_put_line(out, JW_STYLE_PLAIN, "%s", jw_words_family(arena, threads->items + done, size, true));
+        done += size;
+    }
+}
+
+/* Threads that stood still and have no CPU time to show share a line with their namesakes. */
+static void put_section(const jw_terminal *out, jw_arena *arena, const jw_motion *motion, const char *heading,
+                        bool (*belongs)(const jw_track *track)) {
+    track_list listed = {0};
+    jw_thread_list idle = {0}, unmeasured = {0};
+    JW_EACH (track, &motion->tracks) {
+        if (!belongs(*track))
+            continue;
+        if ((*track)->moved || cpu_used(*track) >= LEAST_CPU_SHOWN_NS)
+            JW_PUSH(arena, &listed, *track);
+        else
+            JW_PUSH(arena, (*track)->last_cpu_ns && (*track)->samples > 1 ? &idle : &unmeasured, &(*track)->label);
+    }
+    size_t count = listed.count + idle.count + unmeasured.count;
+    if (!count)
+        return;
+    jw_end_line(out);
+    jw_put_line(out, JW_STYLE_BOLD, "%zu thread%s %s:", count, jw_plural(count), heading);
+    put_tracks(out, arena, motion, &listed);
+    put_together(out, arena, motion, &idle, "0.0 ms CPU");
+    put_together(out, arena, motion, &unmeasured, "CPU unknown");
+}
+
+static bool moved(const jw_track *track) {
+    return track->moved;
+}
+
+static bool stood_still(const jw_track *track) {
+    return !track->moved && track->samples > 1;
+}
+
+static bool was_seen_once(const jw_track *track) {
+    return track->samples == 1;
+}
+
+jw_error *jw_write_motion(const jw_terminal *out, const jw_motion *motion) {
+    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    jw_put_format(out, JW_STYLE_BOLD, "%zu samples", motion->samples);
+    if (motion->last_ns)
+        jw_put_format(out, JW_STYLE_BOLD, " over %.2f s",
+                      (double)(motion->last_ns - motion->first_ns) / (double)JW_NS_PER_S);
+    jw_put_line(out, JW_STYLE_PLAIN, "; the stacks just above are from the last one.");
+    put_section(out, &arena, motion, "moved", moved);
+    put_section(out, &arena, motion, "did not move (the same stack in every sample)", stood_still);
+    put_section(out, &arena, motion, "appeared in one sample only", was_seen_once);
+    return jw_arena_check(&arena);
+}

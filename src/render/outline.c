@@ -1,0 +1,222 @@
+#include "render/outline.h"
+
+#include "base/text.h"
+#include "snapshot/wait_graph.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    jw_group group; /* First, so that a pointer to it is one to its draft. */
+    jw_row_pattern **patterns;
+    jw_variation *variations;
+    size_t row_count;
+    size_t deadlock_place; /* From 1, among all deadlocked threads. */
+} draft;
+
+typedef struct {
+    jw_arena *arena;
+    jw_outline *outline;
+    jw_rows rows;
+    jw_map deadlock_places, blockers;
+    jw_map drafts_by_hash;
+} builder;
+
+/* Java threads that the JDK starts in every process. */
+static const char *const housekeepers[] = {
+    "Reference Handler",        "Finalizer",      "Signal Dispatcher",      "Common-Cleaner",
+    "Attach Listener",          "DestroyJavaVM",  "Service Thread",         "Notification Thread",
+    "Monitor Deflation Thread", "Sweeper thread", "VirtualThread-unparker", "VirtualThread-unblocker",
+};
+
+static bool is_housekeeper(const jw_thread *thread) {
+    for (size_t i = 0; i < JW_COUNT(housekeepers); i++)
+        if (jw_equals(thread->name, housekeepers[i]))
+            return true;
+    return false;
+}
+
+static jw_rank rank_of(const builder *b, const jw_thread *thread) {
+    if (thread->crashed)
+        return JW_RANK_CRASHED;
+    if (jw_map_get(&b->deadlock_places, (uintptr_t)thread))
+        return JW_RANK_DEADLOCKED;
+    if (jw_map_get(&b->blockers, (uintptr_t)thread))
+        return JW_RANK_BLOCKING;
+    if (jw_thread_blocker(thread) || thread->state == JW_STATE_BLOCKED)
+        return JW_RANK_BLOCKED;
+    if (!b->rows.patterns.count)
+        return JW_RANK_EMPTY;
+    if (thread->compiling.method)
+        return JW_RANK_RUNNING;
+    if (thread->role == JW_ROLE_NATIVE)
+        return JW_RANK_NATIVE;
+    if (thread->role != JW_ROLE_JAVA || (!thread->is_virtual && is_housekeeper(thread)))
+        return JW_RANK_VM;
+    return thread->state == JW_STATE_RUNNABLE ? JW_RANK_RUNNING : JW_RANK_WAITING;
+}
+
+static void *copy_of(jw_arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = count ? jw_arena_alloc(arena, count, size) : NULL;
+    return copy ? memcpy(copy, items, count * size) : NULL;
+}
+
+/* Of the rows that are in hand. */
+static draft *new_draft(builder *b, const jw_thread *thread, jw_rank rank) {
+    draft *made = JW_NEW(b->arena, draft);
+    if (!made)
+        return NULL;
+    size_t count = b->rows.patterns.count;
+    *made = (draft){
+        .group = {.rank = rank, .state = thread->state},
+        .patterns = copy_of(b->arena, b->rows.patterns.items, count, sizeof *made->patterns),
+        .variations = copy_of(b->arena, b->rows.variations.items, count, sizeof *made->variations),
+        .row_count = count,
+        .deadlock_place = (uintptr_t)jw_map_get(&b->deadlock_places, (uintptr_t)thread),
+    };
+    JW_PUSH(b->arena, &made->group.threads, thread);
+    JW_PUSH(b->arena, &b->outline->groups, &made->group);
+    return made;
+}
+
+static bool belongs_in(const draft *to, const jw_rows *rows, const jw_thread *thread, jw_rank rank) {
+    return to->group.rank == rank && to->group.state == thread->state &&
+           to->group.threads.items[0]->is_virtual == thread->is_virtual && to->row_count == rows->patterns.count &&
+           (!to->row_count || memcmp(to->patterns, rows->patterns.items, to->row_count * sizeof *to->patterns) == 0);
+}
+
+static void place_thread(builder *b, const jw_thread *thread) {
+    const jw_rows *rows = &b->rows;
+    jw_rank rank = rank_of(b, thread);
+    if (rows->all || rank <= JW_RANK_DEADLOCKED) {
+        new_draft(b, thread, rank);
+        return;
+    }
+    uint64_t hash = rank << 8 | thread->state << 1 | thread->is_virtual;
+    JW_EACH (pattern, &rows->patterns)
+        hash = jw_hash_add(hash, (uintptr_t)*pattern);
+    draft *found = jw_map_get(&b->drafts_by_hash, hash);
+    if (found && belongs_in(found, rows, thread, rank)) {
+        for (size_t i = 0; i < found->row_count; i++)
+            jw_variation_merge(&found->variations[i], &rows->variations.items[i]);
+        JW_PUSH(b->arena, &found->group.threads, thread);
+        return;
+    }
+    found = new_draft(b, thread, rank);
+    if (found)
+        jw_map_put(b->arena, &b->drafts_by_hash, hash, found);
+}
+
+static void add_rows(jw_arena *arena, draft *to, size_t start, size_t end) {
+    for (size_t i = start; i < end; i++)
+        JW_PUSH(arena, &to->group.rows, jw_row_finish(arena, to->patterns[i], &to->variations[i]));
+}
+
+static void finish_rows(builder *b, draft *of) {
+    if (!b->rows.all)
+        of->group.folds = jw_find_folds(b->arena, (const void *const *)of->patterns, of->row_count);
+    size_t done = 0;
+    JW_EACH (fold, &of->group.folds) {
+        jw_variation *first = of->variations + fold->start;
+        for (size_t i = fold->period; i < fold->period * fold->repeats; i++)
+            jw_variation_merge(&first[i % fold->period], &first[i]);
+        add_rows(b->arena, of, done, fold->start + fold->period);
+        done = fold->start + fold->period * fold->repeats;
+        fold->start = of->group.rows.count - fold->period;
+    }
+    add_rows(b->arena, of, done, of->row_count);
+}
+
+static const char *details_of(jw_arena *arena, const jw_thread *thread) {
+    bool is_named = thread->name && *thread->name;
+    const char *parts[] = {
+        thread->is_virtual && is_named && thread->java_id ? jw_arena_format(arena, "#%" PRId64, thread->java_id) : NULL,
+        thread->tid && (is_named || thread->java_id) ? jw_arena_format(arena, "tid %" PRId64, thread->tid) : NULL,
+        thread->is_virtual         ? "virtual"
+        : thread->daemon == JW_YES ? "daemon"
+                                   : NULL,
+    };
+    return jw_words_list(arena, " ", parts, JW_COUNT(parts));
+}
+
+static void finish_heading(builder *b, draft *of) {
+    jw_group *group = &of->group;
+    jw_sort_threads(&group->threads);
+    const jw_thread *first = group->threads.items[0];
+    group->title = jw_words_threads(b->arena, &group->threads);
+    group->details = group->threads.count == 1 ? details_of(b->arena, first) : "";
+    if (group->threads.count > 1)
+        group->title = jw_arena_format(b->arena, "%zu %sthreads with %s: %s", group->threads.count,
+                                       first->is_virtual ? "virtual " : "",
+                                       of->row_count ? "this stack" : "no frames to show", group->title);
+    const char *crash = first->crashed ? jw_words_crash(b->arena, &b->rows.snapshot->crash) : NULL;
+    const char *alarms[] = {of->deadlock_place ? "deadlocked" : NULL,
+                            crash ? jw_arena_format(b->arena, "crashed: %s", crash) : NULL};
+    group->alarm = jw_words_list(b->arena, ", ", alarms, JW_COUNT(alarms));
+}
+
+static int compare_drafts(const void *first, const void *second) {
+    const draft *one = (const draft *)*(jw_group *const *)first, *other = (const draft *)*(jw_group *const *)second;
+    if (one->group.rank != other->group.rank)
+        return JW_COMPARE(one->group.rank, other->group.rank);
+    if (one->deadlock_place != other->deadlock_place)
+        return JW_COMPARE(one->deadlock_place, other->deadlock_place);
+    return jw_compare_threads(one->group.threads.items[0], other->group.threads.items[0]);
+}
+
+static void add_deadlock(builder *b, const jw_cycle *cycle) {
+    jw_arena *arena = b->arena;
+    jw_alert alert = {jw_arena_format(arena, "Deadlock of %zu thread%s:", cycle->count, jw_plural(cycle->count))};
+    JW_EACH (member, cycle) {
+        const jw_wait *wait = &(*member)->wait;
+        jw_addr address = wait->lock.kind == JW_LOCK_CLASS_INIT ? 0 : wait->lock.address;
+        JW_PUSH(arena, &alert.lines,
+                jw_arena_format(arena, "%s %s", jw_words_thread(arena, *member),
+                                jw_words_join(arena, jw_words_wait(arena, wait), address)));
+        jw_map_put(arena, &b->deadlock_places, (uintptr_t)*member, (void *)(b->deadlock_places.count + 1));
+    }
+    JW_PUSH(arena, &b->outline->alerts, alert);
+}
+
+static void add_alerts(builder *b, const jw_snapshot *snapshot) {
+    jw_arena *arena = b->arena;
+    bool crashed_is_listed = snapshot->threads.count && snapshot->threads.items[0]->crashed;
+    if (snapshot->crash.happened && !crashed_is_listed) {
+        const jw_crash *crash = &snapshot->crash;
+        jw_alert alert = {jw_arena_format(arena, "Crashed: %s", jw_words_crash(arena, crash))};
+        if (crash->frame)
+            JW_PUSH(arena, &alert.lines, jw_arena_format(arena, "in %s", jw_words_frame(arena, crash->frame)));
+        if (crash->thread)
+            JW_PUSH(arena, &alert.lines, jw_arena_format(arena, "on %s", jw_words_thread(arena, crash->thread)));
+        JW_PUSH(arena, &b->outline->alerts, alert);
+    }
+    JW_EACH (cycle, &snapshot->deadlocks)
+        add_deadlock(b, cycle);
+    if (snapshot->vm.safepoint == JW_SAFEPOINT_PENDING) {
+        const char *parts[] = {"The VM is waiting for its threads to reach a safepoint", snapshot->vm.operation};
+        JW_PUSH(arena, &b->outline->alerts, (jw_alert){jw_words_list(arena, ", for ", parts, JW_COUNT(parts))});
+    }
+}
+
+jw_error *jw_outline_make(jw_arena *arena, const jw_snapshot *snapshot, bool all, jw_outline *outline) {
+    *outline = (jw_outline){jw_words_headline(arena, snapshot)};
+    builder b = {arena, outline, {arena, snapshot, all}};
+    add_alerts(&b, snapshot);
+    JW_EACH (thread, &snapshot->threads)
+        if (jw_thread_blocker(*thread))
+            jw_map_put(arena, &b.blockers, (uintptr_t)jw_thread_blocker(*thread), *thread);
+    jw_rows_start(&b.rows);
+    JW_EACH (thread, &snapshot->threads) {
+        jw_rows_of(&b.rows, *thread);
+        if (arena->exhausted)
+            break;
+        place_thread(&b, *thread);
+    }
+    jw_rows_end(&b.rows);
+    JW_TRY(jw_arena_check(arena));
+    JW_EACH (group, &outline->groups) {
+        finish_heading(&b, (draft *)*group);
+        finish_rows(&b, (draft *)*group);
+    }
+    JW_SORT(&outline->groups, compare_drafts);
+    return jw_arena_check(arena);
+}

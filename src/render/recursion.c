@@ -1,0 +1,45 @@
+#include "render/recursion.h"
+
+/* Below these, a fold is harder to read than what it replaces. */
+enum { MIN_REPEATS = 3, MIN_ITEMS_SAVED = 3 };
+
+typedef struct {
+    const void *const *items;
+    size_t count;
+    /* For each period, the first item found to differ from the one a period later. So no pair is compared twice. */
+    size_t matches_until[JW_MAX_FOLD_PERIOD + 1];
+} search;
+
+static size_t items_saved(jw_fold fold) {
+    return fold.period * (fold.repeats - 1);
+}
+
+static jw_fold best_fold_at(search *in, size_t start) {
+    jw_fold best = {start, 1, 1};
+    size_t longest = JW_MIN((size_t)JW_MAX_FOLD_PERIOD, (in->count - start) / MIN_REPEATS);
+    for (size_t period = 1; period <= longest; period++) {
+        if (in->items[start] != in->items[start + period])
+            continue;
+        size_t end = JW_MAX(start, in->matches_until[period]);
+        while (end + period < in->count && in->items[end] == in->items[end + period])
+            end++;
+        in->matches_until[period] = end;
+        jw_fold fold = {start, period, (end - start) / period + 1};
+        if (fold.repeats >= MIN_REPEATS && items_saved(fold) > items_saved(best))
+            best = fold;
+    }
+    return best;
+}
+
+jw_folds jw_find_folds(jw_arena *arena, const void *const *items, size_t count) {
+    search in = {items, count};
+    jw_folds folds = {0};
+    for (size_t start = 0; start < count;) {
+        jw_fold fold = best_fold_at(&in, start);
+        bool is_worth_it = items_saved(fold) >= MIN_ITEMS_SAVED;
+        if (is_worth_it)
+            JW_PUSH(arena, &folds, fold);
+        start += is_worth_it ? fold.period * fold.repeats : 1;
+    }
+    return folds;
+}

@@ -1,0 +1,217 @@
+#include "render/rows.h"
+
+#include "base/text.h"
+#include "render/locks.h"
+
+#include <inttypes.h>
+
+enum { NOT_INLINED = 1 << 15, APPROXIMATE = 1 << 14, THREADS_PER_SCRATCH = 64 };
+
+/* For a lock, the address goes between `row.text` and `row.note`. */
+struct jw_row_pattern {
+    jw_row row;
+    jw_map finished; /* A frame's rows, by their manners. */
+};
+
+typedef struct {
+    jw_thread_list threads;
+    const char *words;
+} queue;
+
+static uint64_t queue_key(const jw_lock *lock) {
+    return jw_hash_add(lock->address, lock->kind);
+}
+
+void jw_rows_start(jw_rows *rows) {
+    JW_EACH (thread, &rows->snapshot->threads) {
+        const jw_wait *wait = &(*thread)->wait;
+        if (!wait->owner || !wait->lock.address || wait->kind == JW_WAIT_NOTIFY)
+            continue;
+        queue *waiters = jw_map_get(&rows->queues_by_lock, queue_key(&wait->lock));
+        if (!waiters)
+            waiters = JW_NEW(rows->arena, queue);
+        if (!waiters)
+            return;
+        jw_map_put(rows->arena, &rows->queues_by_lock, queue_key(&wait->lock), waiters);
+        JW_PUSH(rows->arena, &waiters->threads, *thread);
+    }
+}
+
+static const char *waiters_for(jw_rows *rows, const jw_lock *lock) {
+    queue *waiters = jw_map_get(&rows->queues_by_lock, queue_key(lock));
+    if (waiters && !waiters->words) {
+        jw_sort_threads(&waiters->threads);
+        waiters->words = jw_words_threads(rows->arena, &waiters->threads);
+        if (waiters->threads.count > 1)
+            waiters->words = jw_arena_format(rows->arena, "%zu threads: %s", waiters->threads.count, waiters->words);
+    }
+    return waiters ? waiters->words : NULL;
+}
+
+/* NULL if out of memory. */
+static jw_row_pattern *intern(jw_rows *rows, jw_row row) {
+    const char *key = jw_arena_format(&rows->scratch, "%c%c%zu %zu %s%s%s", 'a' + row.kind, 'a' + row.frame_kind,
+                                      strlen(row.text), strlen(row.place), row.text, row.place, row.note);
+    jw_row_pattern *pattern = jw_dictionary_get(&rows->patterns_by_text, key, strlen(key));
+    if (pattern)
+        return pattern;
+    pattern = JW_NEW(rows->arena, jw_row_pattern);
+    if (!pattern)
+        return NULL;
+    pattern->row = (jw_row){row.kind, row.frame_kind, jw_arena_copy(rows->arena, row.text),
+                            jw_arena_copy(rows->arena, row.place), jw_arena_copy(rows->arena, row.note)};
+    jw_dictionary_put(rows->arena, &rows->patterns_by_text, key, strlen(key), pattern);
+    return pattern;
+}
+
+static void add(jw_rows *rows, jw_row_pattern *pattern, jw_variation variation) {
+    if (pattern && JW_PUSH(rows->arena, &rows->variations, variation))
+        JW_PUSH(rows->arena, &rows->patterns, pattern);
+}
+
+static void add_sentence(jw_rows *rows, jw_row_kind kind, const char *text) {
+    add(rows, intern(rows, (jw_row){.kind = kind, .text = text, .place = "", .note = ""}), (jw_variation){0});
+}
+
+static void add_lock(jw_rows *rows, jw_row_kind kind, jw_lock_words words, const jw_lock *lock) {
+    add(rows, intern(rows, (jw_row){.kind = kind, .text = words.lead, .place = "", .note = words.tail}),
+        (jw_variation){.address = lock->kind == JW_LOCK_CLASS_INIT ? 0 : lock->address});
+}
+
+static void add_held(jw_rows *rows, const jw_thread *thread, const jw_lock *lock) {
+    add_lock(rows, JW_ROW_LOCK, jw_words_held(&rows->scratch, thread, lock, waiters_for(rows, lock)), lock);
+}
+
+static const char *frame_note(jw_rows *rows, const jw_frame *frame) {
+    const char *parts[] = {
+        frame->name || !frame->module_offset ? frame->module : NULL,
+        frame->trust == JW_TRUST_FRAME_POINTER ? "guessed from a frame pointer" : NULL,
+        frame->trust == JW_TRUST_SCAN ? "guessed by scanning the stack" : NULL,
+        rows->all && frame->hidden ? "hidden" : NULL,
+        rows->all && frame->pc ? jw_arena_format(&rows->scratch, "pc 0x%" PRIx64, frame->pc) : NULL,
+    };
+    return jw_words_list(&rows->scratch, ", ", parts, JW_COUNT(parts));
+}
+
+static jw_row_pattern *frame_pattern(jw_rows *rows, jw_row_kind kind, const jw_frame *frame) {
+    return intern(rows, (jw_row){kind, frame->kind, jw_words_frame(&rows->scratch, frame),
+                                 jw_words_place(&rows->scratch, frame),
+                                 frame->kind == JW_FRAME_GAP ? "" : frame_note(rows, frame)});
+}
+
+static void add_frame(jw_rows *rows, const jw_frame *frame, bool faulted) {
+    jw_row_pattern *pattern =
+        faulted ? frame_pattern(rows, JW_ROW_FAULT, frame) : jw_map_get(&rows->patterns_by_frame, (uintptr_t)frame);
+    if (!pattern) {
+        pattern = frame_pattern(rows, JW_ROW_FRAME, frame);
+        if (pattern)
+            jw_map_put(rows->arena, &rows->patterns_by_frame, (uintptr_t)frame, pattern);
+    }
+    int manners = 1 << frame->mode | (frame->inlined ? 0 : NOT_INLINED) | (frame->approximate ? APPROXIMATE : 0);
+    add(rows, pattern, (jw_variation){.manners = (uint16_t)manners});
+}
+
+bool jw_is_plumbing(const jw_thread *thread, size_t index) {
+    const jw_frame *const *frames = thread->frames.items;
+    bool is_running = index == 0 || frames[index - 1]->kind == JW_FRAME_SIGNAL;
+    return !is_running && (frames[index]->hidden || frames[index]->kind == JW_FRAME_STUB);
+}
+
+static void add_frames(jw_rows *rows, const jw_thread *thread) {
+    const jw_frame *fault = thread->crashed ? rows->snapshot->crash.frame : NULL;
+    jw_held_locks held = jw_locks_of(thread);
+    if (fault && !thread->frames.count)
+        add_frame(rows, fault, true);
+    for (size_t i = 0; i < thread->frames.count; i++) {
+        if (thread->carrier && i == thread->carrier_frame && i)
+            add_sentence(rows, JW_ROW_REMARK, "the frames below are its carrier's");
+        const jw_frame *frame = thread->frames.items[i];
+        const jw_lock *lock = jw_next_lock(&held, i);
+        if (rows->all || lock || frame == fault || !jw_is_plumbing(thread, i))
+            add_frame(rows, frame, frame == fault);
+        if (frame == fault)
+            fault = NULL;
+        for (; lock; lock = jw_next_lock(&held, i))
+            add_held(rows, thread, lock);
+    }
+}
+
+static void add_doings(jw_rows *rows, const jw_thread *thread) {
+    jw_arena *scratch = &rows->scratch;
+    jw_lock_words wait = jw_words_wait(scratch, &thread->wait);
+    if (wait.lead)
+        add_lock(rows, thread->wait.owner_name || thread->wait.owner ? JW_ROW_WAIT : JW_ROW_LOCK, wait,
+                 &thread->wait.lock);
+    JW_EACH (lock, &thread->locks)
+        if (lock->frame >= thread->frames.count)
+            add_held(rows, thread, lock);
+    if (thread->compiling.method)
+        add_sentence(rows, JW_ROW_REMARK, jw_words_compilation(scratch, &thread->compiling));
+    if (thread->carrier)
+        add_sentence(rows, JW_ROW_REMARK,
+                     jw_arena_format(scratch, "runs on %s", jw_words_thread(scratch, thread->carrier)));
+    if (thread->mounted)
+        add_sentence(
+            rows, JW_ROW_REMARK,
+            jw_arena_format(scratch, "carries the virtual thread %s", jw_words_thread(scratch, thread->mounted)));
+}
+
+/* A gap may have given the reason already. */
+static bool stop_needs_saying(const jw_thread *thread) {
+    JW_EACH (frame, &thread->frames)
+        if ((*frame)->kind == JW_FRAME_GAP && jw_equals((*frame)->name, thread->stop_reason))
+            return false;
+    return true;
+}
+
+void jw_rows_of(jw_rows *rows, const jw_thread *thread) {
+    rows->patterns.count = rows->variations.count = 0;
+    add_doings(rows, thread);
+    add_frames(rows, thread);
+    if (thread->stop_reason && stop_needs_saying(thread))
+        add_sentence(rows, JW_ROW_PROBLEM, jw_arena_format(&rows->scratch, "incomplete: %s", thread->stop_reason));
+    rows->arena->exhausted |= rows->scratch.exhausted;
+    if (++rows->threads_seen % THREADS_PER_SCRATCH == 0)
+        jw_arena_free(&rows->scratch);
+}
+
+void jw_rows_end(jw_rows *rows) {
+    jw_arena_free(&rows->scratch);
+}
+
+void jw_variation_merge(jw_variation *into, const jw_variation *other) {
+    into->addresses_differ |= other->addresses_differ || into->address != other->address;
+    into->manners |= other->manners;
+}
+
+static const char *note_with_manners(jw_arena *arena, const char *note, unsigned manners) {
+    const char *modes[JW_MODE_NATIVE_METHOD];
+    for (unsigned mode = 0; mode < JW_COUNT(modes); mode++)
+        modes[mode] = manners >> mode & 1 ? jw_words_mode(mode) : NULL;
+    const char *parts[] = {jw_words_list(arena, "/", modes, JW_COUNT(modes)), manners & NOT_INLINED ? NULL : "inlined",
+                           note};
+    return jw_words_list(arena, ", ", parts, JW_COUNT(parts));
+}
+
+const jw_row *jw_row_finish(jw_arena *arena, jw_row_pattern *pattern, const jw_variation *variation) {
+    jw_row *row = jw_map_get(&pattern->finished, variation->manners);
+    if (row)
+        return row;
+    row = JW_NEW(arena, jw_row);
+    if (!row)
+        return &pattern->row;
+    *row = pattern->row;
+    if (jw_row_is_frame(row)) {
+        row->note = note_with_manners(arena, row->note, variation->manners);
+        if (variation->manners & APPROXIMATE && *row->place)
+            row->place = jw_arena_format(arena, "~%s", row->place);
+        jw_map_put(arena, &pattern->finished, variation->manners, row);
+        return row;
+    }
+    if (variation->addresses_differ)
+        row->text = jw_arena_format(arena, "%s (not all the same object)%s", row->text, row->note);
+    else
+        row->text = jw_words_join(arena, (jw_lock_words){row->text, row->note}, variation->address);
+    row->note = "";
+    return row;
+}

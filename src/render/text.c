@@ -1,0 +1,142 @@
+#include "render/text.h"
+
+#include "render/outline.h"
+#include "snapshot/names.h"
+
+#include <string.h>
+
+/* A longer name or place pushes the rest of its own row aside, not every row. */
+enum { KIND_COLUMN = 8, MAX_NAME_COLUMN = 72, MAX_PLACE_COLUMN = 36, GAP = 2 };
+
+typedef struct {
+    size_t name, place;
+} columns;
+
+static const jw_style state_styles[] = {
+    [JW_STATE_RUNNABLE] = JW_STYLE_GOOD,
+    [JW_STATE_BLOCKED] = JW_STYLE_ALARM,
+    [JW_STATE_TERMINATED] = JW_STYLE_PLAIN,
+};
+
+static const jw_style frame_styles[] = {
+    [JW_FRAME_NATIVE] = JW_STYLE_NATIVE, [JW_FRAME_JAVA] = JW_STYLE_PLAIN, [JW_FRAME_STUB] = JW_STYLE_DIM,
+    [JW_FRAME_SIGNAL] = JW_STYLE_NOTICE, [JW_FRAME_GAP] = JW_STYLE_NOTICE,
+};
+
+static const jw_style sentence_styles[] = {
+    [JW_ROW_WAIT] = JW_STYLE_ALARM,
+    [JW_ROW_LOCK] = JW_STYLE_NOTICE,
+    [JW_ROW_REMARK] = JW_STYLE_DIM,
+    [JW_ROW_PROBLEM] = JW_STYLE_NOTICE,
+};
+
+static void widen(size_t *column, const char *text, size_t most) {
+    size_t width = jw_text_width(text);
+    if (width > *column && width <= most)
+        *column = width;
+}
+
+static columns measure(const jw_group *group) {
+    columns widths = {0};
+    JW_EACH (row, &group->rows) {
+        if (!jw_row_is_frame(*row) || (*row)->frame_kind == JW_FRAME_GAP)
+            continue;
+        widen(&widths.name, (*row)->text, MAX_NAME_COLUMN);
+        widen(&widths.place, (*row)->place, MAX_PLACE_COLUMN);
+    }
+    return widths;
+}
+
+/* Writes at `column`, or as near after it as what was written before allows. Returns the column reached. */
+static size_t put_cell(const jw_terminal *out, size_t reached, size_t column, jw_style style, const char *text) {
+    if (!*text)
+        return reached;
+    column = JW_MAX(column, reached + GAP);
+    jw_put_spaces(out, column - reached);
+    jw_put(out, style, text);
+    return column + jw_text_width(text);
+}
+
+static void put_frame(const jw_terminal *out, const jw_row *row, columns widths) {
+    const char *kind = jw_name_of(&jw_frame_kind_names, row->frame_kind);
+    jw_put(out, JW_STYLE_DIM, kind);
+    jw_style style = row->kind == JW_ROW_FAULT ? JW_STYLE_ALARM : frame_styles[row->frame_kind];
+    size_t place_column = KIND_COLUMN + widths.name + GAP;
+    size_t reached = put_cell(out, strlen(kind), KIND_COLUMN, style, row->text);
+    reached = put_cell(out, reached, place_column, JW_STYLE_PLAIN, row->place);
+    put_cell(out, reached, place_column + (widths.place ? widths.place + GAP : 0), JW_STYLE_DIM, row->note);
+}
+
+/* `bracket` is NULL outside a fold. */
+static void put_row(const jw_terminal *out, const char *bracket, const jw_row *row, columns widths) {
+    if (row->kind == JW_ROW_FAULT)
+        jw_put(out, JW_STYLE_ALARM, "  → ");
+    else
+        jw_put(out, bracket ? JW_STYLE_NOTICE : JW_STYLE_PLAIN, jw_or(bracket, "    "));
+    if (jw_row_is_frame(row)) {
+        put_frame(out, row, widths);
+    } else {
+        jw_put_spaces(out, KIND_COLUMN);
+        jw_put(out, sentence_styles[row->kind], row->text);
+    }
+    jw_end_line(out);
+}
+
+static void put_rows(const jw_terminal *out, const jw_group *group) {
+    columns widths = measure(group);
+    const jw_row *const *rows = group->rows.items;
+    size_t next = 0;
+    JW_EACH (fold, &group->folds) {
+        for (; next < fold->start; next++)
+            put_row(out, NULL, rows[next], widths);
+        size_t frames = 0;
+        for (; next < fold->start + fold->period; next++) {
+            put_row(out, next == fold->start ? "  ┌ " : "  │ ", rows[next], widths);
+            frames += jw_row_is_frame(rows[next]);
+        }
+        if (frames > 1)
+            jw_put_line(out, JW_STYLE_NOTICE, "  └ these %zu frames, %zu times", frames, fold->repeats);
+        else
+            jw_put_line(out, JW_STYLE_NOTICE, "  └ %zu times", fold->repeats);
+    }
+    for (; next < group->rows.count; next++)
+        put_row(out, NULL, rows[next], widths);
+}
+
+static void put_after(const jw_terminal *out, const char *separator, jw_style style, const char *text) {
+    if (!text || !*text)
+        return;
+    jw_put(out, JW_STYLE_PLAIN, separator);
+    jw_put(out, style, text);
+}
+
+static void put_group(const jw_terminal *out, const jw_group *group) {
+    jw_put(out, JW_STYLE_BOLD, group->title);
+    put_after(out, " ", JW_STYLE_DIM, group->details);
+    put_after(out, " ", state_styles[group->state], jw_name_of(&jw_state_names, group->state));
+    put_after(out, " — ", JW_STYLE_ALARM, group->alarm);
+    jw_end_line(out);
+    put_rows(out, group);
+}
+
+static void put_outline(const jw_terminal *out, const jw_outline *outline) {
+    jw_put_line(out, JW_STYLE_BOLD, "%s", outline->headline);
+    JW_EACH (alert, &outline->alerts) {
+        jw_end_line(out);
+        jw_put_line(out, JW_STYLE_ALARM, "%s", alert->text);
+        JW_EACH (line, &alert->lines)
+            jw_put_line(out, JW_STYLE_PLAIN, "    %s", *line);
+    }
+    JW_EACH (group, &outline->groups) {
+        jw_end_line(out);
+        put_group(out, *group);
+    }
+}
+
+jw_error *jw_write_text(const jw_terminal *out, const jw_snapshot *snapshot, bool all) {
+    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    jw_outline outline;
+    JW_TRY(jw_outline_make(&arena, snapshot, all, &outline));
+    put_outline(out, &outline);
+    return NULL;
+}

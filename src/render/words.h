@@ -1,0 +1,57 @@
+/* How the views for people put things: threads, locks, waits, the crash. The strings quote the target, unescaped,
+ * and are never NULL unless that is said. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+typedef JW_VECTOR(const jw_thread *) jw_thread_list;
+
+/* A sentence about a lock, whose address goes between the two parts. */
+typedef struct {
+    const char *lead, *tail;
+} jw_lock_words;
+
+static inline const char *jw_or(const char *text, const char *otherwise) {
+    return text ? text : otherwise;
+}
+
+static inline const char *jw_plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* Joins a few parts, leaving out those that are NULL or empty. */
+const char *jw_words_list(jw_arena *arena, const char *separator, const char *const *parts, size_t count);
+
+/* Its name in quotes, or else an id. */
+const char *jw_words_thread(jw_arena *arena, const jw_thread *thread);
+/* Sorts by name, with "worker-2" before "worker-10". */
+void jw_sort_threads(jw_thread_list *threads);
+int jw_compare_threads(const jw_thread *thread, const jw_thread *other);
+/* How many of these sorted threads, from the first on, have names that differ only in numbers. */
+size_t jw_family_size(const jw_thread *const *threads, size_t count);
+/* A few such threads by name, or many as a range. */
+const char *jw_words_family(jw_arena *arena, const jw_thread *const *family, size_t size, bool with_count);
+/* Sorted threads in one line, family by family. */
+const char *jw_words_threads(jw_arena *arena, const jw_thread_list *threads);
+
+/* A frame's name, or else where its code is. */
+const char *jw_words_frame(jw_arena *arena, const jw_frame *frame);
+/* "Codec.java:41", or "". */
+const char *jw_words_place(jw_arena *arena, const jw_frame *frame);
+/* The same as a Java stack trace puts it. */
+const char *jw_words_java_place(jw_arena *arena, const jw_frame *frame);
+/* "C2", or "". */
+const char *jw_words_mode(jw_frame_mode mode);
+
+/* `waiters` is NULL if there are none. */
+jw_lock_words jw_words_held(jw_arena *arena, const jw_thread *thread, const jw_lock *lock, const char *waiters);
+/* `lead` is NULL if the thread waits for nothing that can be named. */
+jw_lock_words jw_words_wait(jw_arena *arena, const jw_wait *wait);
+/* An address of 0 is left out. */
+const char *jw_words_join(jw_arena *arena, jw_lock_words words, jw_addr address);
+
+const char *jw_words_compilation(jw_arena *arena, const jw_compilation *task);
+/* "SIGSEGV reading 0x8" */
+const char *jw_words_crash(jw_arena *arena, const jw_crash *crash);
+/* "pid 4242 · OpenJDK 21.0.10+7 · x86_64 · 23 threads · paused 0.9 ms" */
+const char *jw_words_headline(jw_arena *arena, const jw_snapshot *snapshot);
