@@ -5,7 +5,7 @@
 
 enum { MAX_REMEMBERED_ROWS = 32, OPERAND_MASK = 0x3f };
 /* AArch64's, which older <dwarf.h> files lack. */
-enum { CFA_NEGATE_RA_STATE_WITH_PC = 0x2c, CFA_NEGATE_RA_STATE = 0x2d };
+enum { CFA_SET_RA_STATE = 0x2b, CFA_NEGATE_RA_STATE_WITH_PC = 0x2c, CFA_NEGATE_RA_STATE = 0x2d };
 
 static const char damaged[] = "its call frame information is damaged";
 
@@ -46,7 +46,7 @@ static jw_rule read_expression(program *run, jw_rule_kind kind) {
     return (jw_rule){.kind = kind, .number = (uint32_t)size, .expression = jw_cursor_take(&run->code, size)};
 }
 
-/* Each of the next three functions carries out one family of instructions, and is false for any other opcode. */
+/* Each of the next four functions carries out one family of instructions, and is false for any other opcode. */
 
 static bool run_register_instruction(program *run, uint8_t opcode) {
     jw_cursor start = run->code;
@@ -138,14 +138,21 @@ static bool run_control_instruction(program *run, uint8_t opcode) {
     case DW_CFA_GNU_args_size: /* Of use only in landing an exception. */
         jw_cursor_uleb(&run->code);
         return true;
-    case CFA_NEGATE_RA_STATE:
-    case CFA_NEGATE_RA_STATE_WITH_PC:
-        /* These say whether and how the return address is signed. We authenticate nothing, and masking an unsigned
-         * address is harmless, so a step masks every one. */
-        return run->arch->signs_return_addresses;
     default:
         return false;
     }
+}
+
+/* These say whether and how the return address is signed. We authenticate nothing, and masking an unsigned address
+ * is harmless, so a step masks every one. */
+static bool skip_signing_instruction(program *run, uint8_t opcode) {
+    if (!run->arch->signs_return_addresses)
+        return false;
+    if (opcode != CFA_SET_RA_STATE)
+        return opcode == CFA_NEGATE_RA_STATE || opcode == CFA_NEGATE_RA_STATE_WITH_PC;
+    jw_cursor_uleb(&run->code);
+    jw_cursor_sleb(&run->code);
+    return true;
 }
 
 static bool run_instruction(program *run, uint8_t opcode) {
@@ -162,7 +169,7 @@ static bool run_instruction(program *run, uint8_t opcode) {
         return true;
     default:
         return run_cfa_instruction(run, opcode) || run_control_instruction(run, opcode) ||
-               run_register_instruction(run, opcode);
+               run_register_instruction(run, opcode) || skip_signing_instruction(run, opcode);
     }
 }
 

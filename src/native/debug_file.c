@@ -2,17 +2,12 @@
 #include "native/module.h"
 
 #include "base/text.h"
+#include "target/files.h"
 
 #include <archive.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define MAX_MINI_DEBUG_INFO (64 * JW_MIB)
-
-/* What a file must have: the build-id, or where there is none, the checksum. */
-typedef struct {
-    const char *build_id;
-    uint32_t checksum;
-} identity;
 
 static uint32_t crc32_of(jw_bytes bytes) {
     uint32_t table[256], crc = UINT32_MAX;
@@ -26,67 +21,94 @@ static uint32_t crc32_of(jw_bytes bytes) {
     return ~crc;
 }
 
-JW_PRINTF(4, 5)
-static bool try_path(jw_loaded_module *module, jw_image *image, identity wanted, const char *format, ...) {
-    jw_native *native = module->native;
-    va_list arguments;
-    va_start(arguments, format);
-    const jw_file *file = jw_target_other_file(native->target, jw_arena_vformat(&native->arena, format, arguments));
-    va_end(arguments);
-    if (file && file != module->image.file && jw_image_open_file(image, &native->arena, file) &&
-        (wanted.build_id ? jw_equals(jw_image_build_id(image), wanted.build_id)
-                         : crc32_of(file->bytes) == wanted.checksum))
+/* One file being sought. */
+typedef struct {
+    jw_loaded_module *module;
+    jw_image *found;
+    const char *build_id;
+    uint32_t checksum; /* What it must have if there is no build-id. */
+} search;
+
+typedef enum { TARGETS_MACHINE, THIS_MACHINE } machine;
+
+static bool try_file(const search *in, const jw_file *file) {
+    if (file && jw_image_open_file(in->found, &in->module->native->arena, file) &&
+        (in->build_id ? jw_equals(jw_image_build_id(in->found), in->build_id) : crc32_of(file->bytes) == in->checksum))
         return true;
-    jw_image_close(image);
+    jw_image_close(in->found);
     return false;
 }
 
-static bool try_build_id(jw_loaded_module *module, jw_image *image, identity wanted) {
-    const char *id = wanted.build_id;
-    return id && try_path(module, image, wanted, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2);
+JW_PRINTF(3, 4) static bool try_path(const search *in, machine where, const char *format, ...) {
+    jw_native *native = in->module->native;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *path = jw_arena_vformat(&native->arena, format, arguments);
+    va_end(arguments);
+    if (where == TARGETS_MACHINE)
+        return try_file(in, jw_target_other_file(native->target, path));
+    jw_file file;
+    return jw_file_open(path, &file) && try_file(in, jw_target_keep_file(native->target, file));
 }
 
-/* The length of a path's folder, with its slash. */
-static int folder_length(const char *path) {
-    return (int)(jw_base_name(path) - path);
+/* This machine may have debug packages that a container or a sysroot lacks. */
+static bool try_build_id(const search *in) {
+    const char *id = in->build_id;
+    for (machine where = TARGETS_MACHINE; id && where <= THIS_MACHINE; where++)
+        if (try_path(in, where, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2))
+            return true;
+    return false;
 }
 
-static bool try_debug_link(jw_loaded_module *module, identity wanted) {
-    jw_image *image = jw_module_image(module), *found = &module->debug_file;
+/* Tries `name` in the folder of `path`, with `above` and `below` around that folder. */
+static bool try_near(const search *in, machine where, const char *above, const char *path, const char *below,
+                     const char *name) {
+    return try_path(in, where, "%s%.*s%s%s", above, (int)(jw_base_name(path) - path), path, below, name);
+}
+
+static bool try_debug_link(search *in) {
+    jw_image *image = jw_module_image(in->module);
     jw_bytes link = jw_image_content(image, jw_image_section(image, ".gnu_debuglink"));
     jw_cursor cursor = jw_cursor_at(link, 0);
-    const char *name = jw_cursor_string(&cursor), *path = module->first_mapping.path;
-    cursor = jw_cursor_at(link, jw_align_up(strlen(name) + 1, sizeof wanted.checksum));
-    wanted.checksum = jw_cursor_u32(&cursor);
-    int folder = folder_length(path);
-    return !cursor.failed && (try_path(module, found, wanted, "%.*s%s", folder, path, name) ||
-                              try_path(module, found, wanted, "%.*s.debug/%s", folder, path, name) ||
-                              try_path(module, found, wanted, DEBUG_ROOT "%.*s%s", folder, path, name));
+    const char *name = jw_cursor_string(&cursor), *path = in->module->first_mapping.path;
+    cursor = jw_cursor_at(link, jw_align_up(strlen(name) + 1, sizeof in->checksum));
+    in->checksum = jw_cursor_u32(&cursor);
+    if (cursor.failed)
+        return false;
+    bool names_itself = jw_equals(name, jw_base_name(path));
+    return (!names_itself && try_near(in, TARGETS_MACHINE, "", path, "", name)) ||
+           try_near(in, TARGETS_MACHINE, "", path, ".debug/", name) ||
+           try_near(in, TARGETS_MACHINE, DEBUG_ROOT, path, "", name) ||
+           (!names_itself && image->file && try_near(in, THIS_MACHINE, "", image->file->path, "", name));
+}
+
+static bool try_download(const search *in) {
+    jw_native *native = in->module->native;
+    return native->options.debuginfod && in->build_id && try_file(in, jw_download_debug_file(native, in->build_id));
 }
 
 jw_image *jw_module_debug_file(jw_loaded_module *module) {
     if (!module->tried.debug_file) {
         module->tried.debug_file = true;
-        identity wanted = {.build_id = jw_module_build_id(module)};
-        if (!try_build_id(module, &module->debug_file, wanted))
-            try_debug_link(module, wanted);
+        search in = {module, &module->debug_file, jw_module_build_id(module)};
+        if (!try_build_id(&in) && !try_debug_link(&in))
+            try_download(&in);
     }
     return &module->debug_file;
 }
 
 jw_image *jw_module_open_supplement(jw_loaded_module *module, const jw_image *with_dwarf) {
-    jw_image *found = &module->supplement;
     jw_cursor cursor = jw_cursor_at(jw_image_stored(with_dwarf, jw_image_section(with_dwarf, ".gnu_debugaltlink")), 0);
-    const char *name = jw_cursor_string(&cursor), *path = module->first_mapping.path;
-    if (!jw_cursor_left(&cursor))
-        return found;
-    identity wanted = {.build_id = jw_hex(&module->native->arena, jw_cursor_rest(cursor))};
-    /* A relative name starts from the debug file's true place, which is beside the module or its like under the debug
-     * root. Distributions keep all supplements in one folder. */
-    if (wanted.build_id && !try_build_id(module, found, wanted) &&
-        !try_path(module, found, wanted, "%.*s%s", *name == '/' ? 0 : folder_length(path), path, name))
-        try_path(module, found, wanted, DEBUG_ROOT "/.dwz/%s", jw_base_name(name));
-    return found;
+    const char *name = jw_cursor_string(&cursor);
+    search in = {module, &module->supplement, jw_hex(&module->native->arena, jw_cursor_rest(cursor))};
+    if (!jw_cursor_left(&cursor) || !in.build_id || !with_dwarf->file || try_build_id(&in))
+        return in.found;
+    bool is_there = *name == '/' ? try_path(&in, TARGETS_MACHINE, "%s", name)
+                                 : try_near(&in, TARGETS_MACHINE, "", module->first_mapping.path, "", name) ||
+                                       try_near(&in, THIS_MACHINE, "", with_dwarf->file->path, "", name);
+    if (!is_there)
+        try_download(&in);
+    return in.found;
 }
 
 static jw_bytes read_all(struct archive *archive, jw_arena *arena) {

@@ -59,6 +59,7 @@ struct jw_native {
     const jw_target_info *about;
     jw_options options;
     JW_VECTOR(jw_loaded_module *) modules; /* In order, and not overlapping. */
+    bool cannot_download;
     /* Dropped when the modules change. */
     jw_arena site_arena;
     jw_map sites[2]; /* By pc, for return addresses and for exact ones. */
@@ -86,6 +87,11 @@ jw_image *jw_module_debug_file(jw_loaded_module *module);
 /* Each of these two opens its file anew, so is called once. */
 jw_image *jw_module_open_supplement(jw_loaded_module *module, const jw_image *with_dwarf);
 jw_image *jw_module_open_mini_debug_info(jw_loaded_module *module);
+
+/* ---- debuginfod.c ---- */
+
+/* NULL if no server has it. What keeps any from being asked is a warning. */
+const jw_file *jw_download_debug_file(jw_native *native, const char *build_id);
 
 /* ---- site.c ---- */
 
