@@ -80,16 +80,13 @@ void jw_sign_function(jw_signature *signature, const char *name) {
 
 /* Loaders unpack a library under a name such as snappy-1.1.8-3f2a6c1e-bead-libsnappyjava.so or jna858825508.tmp. */
 void jw_sign_library(jw_signature *signature, const char *name) {
-    for (const char *at = name; at && *at && !strchr(".0123456789", *at);) {
-        size_t length = strcspn(at, ".-_");
-        bool is_random = at > name && strspn(at, "0123456789abcdef") >= length;
-        if (is_random && length)
+    const char *at = jw_starts_with(name, "lib") ? name + strlen("lib") : name;
+    for (size_t i = 0; at && at[i] && at[i] != '.'; i++) {
+        bool starts_part = i > 0 && strchr("-_", at[i]);
+        bool is_random = starts_part && strspn(at + i + 1, "0123456789abcdef") >= strcspn(at + i + 1, ".-_");
+        if (is_random || (i > 0 && isdigit((unsigned char)at[i])))
             break;
-        size_t letters = JW_MIN(length, strcspn(at, "0123456789"));
-        for (size_t i = 0; i < letters; i++)
-            add_byte(signature, (unsigned char)tolower((unsigned char)at[i]));
-        at += letters;
-        at += strspn(at, "-_");
+        add_byte(signature, (unsigned char)tolower((unsigned char)at[i]));
     }
     add_byte(signature, END_OF_TRAIT);
 }

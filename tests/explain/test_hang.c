@@ -1,0 +1,71 @@
+/* JVMs that did not crash. */
+#include "explain/sketch.h"
+
+static void hold(sketch *s, jw_addr address) {
+    JW_PUSH(&s->snapshot->arena, &s->thread->locks, (jw_lock){.class_name = "demo.Cache", .address = address});
+}
+
+static void wait_for(sketch *s, jw_wait_kind kind, jw_addr address) {
+    s->thread->wait = (jw_wait){.kind = kind, .lock = {.class_name = "demo.Cache", .address = address}};
+}
+
+static sketch deadlock(const char *first, const char *second) {
+    sketch s = jvm();
+    for (jw_addr i = 0; i < 2; i++) {
+        add_thread(&s, i ? second : first, JW_ROLE_JAVA);
+        java(&s, i ? second : first, JW_MODE_INTERPRETED);
+        hold(&s, 16 + 16 * i);
+        wait_for(&s, JW_WAIT_ENTER, 32 - 16 * i);
+    }
+    return s;
+}
+
+TEST(a_deadlock_is_signed_by_where_its_threads_wait_in_any_order) {
+    sketch one = deadlock("a.B.c", "a.B.d"), swapped = deadlock("a.B.d", "a.B.c"), other = deadlock("a.B.c", "a.B.e");
+    uint64_t expected = signature_of(&one);
+    assert_int_equal(signature_of(&swapped), expected);
+    assert_int_not_equal(signature_of(&other), expected);
+}
+
+TEST(a_deadlocked_jvm_that_was_killed_for_its_core_is_explained_by_the_deadlock) {
+    sketch s = deadlock("a.B.c", "a.B.d");
+    *s.crash = (jw_crash){.happened = true, .signal = "SIGABRT", .code = "SI_USER", .sender_pid = 7};
+    assert_verdict(&s, "deadlock", NULL);
+}
+
+TEST(the_longest_queue_is_told_with_what_its_owner_does_and_idle_workers_are_no_queue) {
+    sketch s = jvm();
+    add_thread(&s, "loader", JW_ROLE_JAVA);
+    java(&s, "java.net.Socket.read", JW_MODE_INTERPRETED);
+    java(&s, "demo.Cache.load", JW_MODE_INTERPRETED);
+    hold(&s, 16);
+    for (size_t i = 0; i < 20; i++) {
+        add_thread(&s, "other", JW_ROLE_JAVA);
+        wait_for(&s, i < 5 ? JW_WAIT_ENTER : JW_WAIT_PARK, i < 2 ? 48 : i < 5 ? 16 : 32);
+    }
+    jw_report report = explain(&s);
+    assert_int_equal(report.cause, JW_CAUSE_NONE);
+    assert_true(jw_contains(report.summary, "3 threads wait for demo.Cache@0x10, held by thread \"loader\""));
+    assert_true(jw_contains(report.summary, "java.net.Socket.read") && jw_contains(report.summary, "demo.Cache.load"));
+    discard(&s);
+}
+
+TEST(a_thread_in_native_code_holds_up_no_safepoint) {
+    sketch s = jvm();
+    s.snapshot->vm.safepoint = JW_SAFEPOINT_PENDING;
+    add_thread(&s, "reader", JW_ROLE_JAVA)->activity = JW_RUNS_NATIVE;
+    java(&s, "demo.Reader.read", JW_MODE_NATIVE_METHOD);
+    add_thread(&s, "cruncher", JW_ROLE_JAVA)->activity = JW_RUNS_JAVA;
+    java(&s, "demo.Sum.crunch", JW_MODE_C2);
+    assert_verdict(&s, "safepoint-stall", "demo.Sum.crunch");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_deadlock_is_signed_by_where_its_threads_wait_in_any_order),
+        cmocka_unit_test(a_deadlocked_jvm_that_was_killed_for_its_core_is_explained_by_the_deadlock),
+        cmocka_unit_test(the_longest_queue_is_told_with_what_its_owner_does_and_idle_workers_are_no_queue),
+        cmocka_unit_test(a_thread_in_native_code_holds_up_no_safepoint),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
