@@ -63,14 +63,13 @@ static jw_error *look_at_process(jw_source *source, jw_snapshot **snapshot) {
     return NULL;
 }
 
-/* Saved JSON says that it is live too, but a process never runs out of snapshots. */
-static jw_error *add_source(survey *all, const char *path, jw_source *source, bool is_process) {
+static jw_error *add_source(survey *all, const char *path, jw_source *source) {
     for (;;) {
         jw_snapshot *snapshot = NULL;
         JW_TRY(jw_snapshot_take(source, &snapshot));
         if (!snapshot)
             return NULL;
-        if (is_process && snapshot->source == JW_SOURCE_LIVE) {
+        if (jw_source_is_live(source)) {
             JW_TRY(look_at_process(source, &snapshot));
             return add_snapshot(all, NULL, snapshot);
         }
@@ -82,10 +81,9 @@ typedef jw_error *opener(const char *name, const jw_options *options, jw_source 
 
 static void add_input(survey *all, const char *name, opener *open_input) {
     jw_source *source = NULL;
-    int pid;
     jw_error *error = open_input(name, &all->options, &source);
     if (!error) {
-        error = add_source(all, name, source, open_input == cli_open && cli_is_pid(name, &pid));
+        error = add_source(all, name, source);
         jw_close(source);
     }
     if (error)
