@@ -81,7 +81,7 @@ bool jw_is_jdk_method(const jw_frame *frame) {
                                                "com.ibm.jit.*", "com.ibm.oti.*", "openj9.*"));
 }
 
-bool jw_is_plumbing(const jw_frame *frame) {
+bool jw_only_passes_call_on(const jw_frame *frame) {
     return frame->hidden ||
            jw_matches(frame->name, JW_PATTERNS("java.lang.invoke.*", "jdk.internal.foreign.*", "jdk.internal.reflect.*",
                                                "sun.reflect.*", "*$$Lambda*"));

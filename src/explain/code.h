@@ -20,7 +20,7 @@ const char *jw_library_path(const jw_snapshot *snapshot, const jw_frame *frame);
 /* Whether a Java frame is of the JDK's own classes. */
 bool jw_is_jdk_method(const jw_frame *frame);
 /* Whether a Java frame only passes a call on: lambdas, method handles, reflection. */
-bool jw_is_plumbing(const jw_frame *frame);
+bool jw_only_passes_call_on(const jw_frame *frame);
 /* Whether a frame is one of the JDK's ways for Java code to reach memory by its address. */
 bool jw_is_raw_access(const jw_frame *frame);
 

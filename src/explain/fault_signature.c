@@ -14,7 +14,7 @@ static size_t physical_frame(const jw_inquiry *inquiry, size_t at) {
 /* An OpenJ9 core shows no Java frames, so its javacore may not count them. */
 static const char *java_method(const jw_inquiry *inquiry) {
     JW_EACH (frame, &inquiry->frames)
-        if ((*frame)->kind == JW_FRAME_JAVA && !(*frame)->inlined && !jw_is_plumbing(*frame) &&
+        if ((*frame)->kind == JW_FRAME_JAVA && !(*frame)->inlined && !jw_only_passes_call_on(*frame) &&
             !jw_is_raw_access(*frame))
             return inquiry->snapshot->vm.kind == JW_VM_OPENJ9 ? NULL : (*frame)->name;
     return NULL;

@@ -110,7 +110,7 @@ const jw_frame *jw_find_frame(const jw_inquiry *inquiry, const char *const *patt
 }
 
 static bool is_java_proper(const jw_frame *frame) {
-    return frame->kind == JW_FRAME_JAVA && frame->name && !jw_is_plumbing(frame);
+    return frame->kind == JW_FRAME_JAVA && frame->name && !jw_only_passes_call_on(frame);
 }
 
 const jw_frame *jw_java_caller(const jw_inquiry *inquiry) {
