@@ -63,7 +63,8 @@ static bool try_build_id(const search *in) {
 /* Tries `name` in the folder of `path`, with `above` and `below` around that folder. */
 static bool try_near(const search *in, machine where, const char *above, const char *path, const char *below,
                      const char *name) {
-    return try_path(in, where, "%s%.*s%s%s", above, (int)(jw_base_name(path) - path), path, below, name);
+    const char *slash = strrchr(path, '/');
+    return slash && try_path(in, where, "%s%.*s/%s%s", above, (int)(slash - path), path, below, name);
 }
 
 static bool try_debug_link(search *in) {

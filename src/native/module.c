@@ -151,7 +151,7 @@ static bool is_runtime_library(const char *name) {
 }
 
 static uint64_t inflation_budget(const jw_loaded_module *module, jw_effort effort) {
-    if (!is_runtime_library(module->about.name))
+    if (module->native->options.all_debug_info || !is_runtime_library(module->about.name))
         return 4 * JW_GIB;
     return effort == JW_EFFORT_CRASH ? 32 * JW_MIB : 0;
 }
