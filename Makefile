@@ -12,7 +12,7 @@ define build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all setup demo test-programs test test-sanitized lint fuzz bench clean
+.PHONY: all setup demo install package test-programs test test-sanitized test-aarch64 lint fuzz bench clean
 
 all:
 	$(call build,$(BUILD))
@@ -24,6 +24,15 @@ demo:
 	@scripts/install-packages build demo
 	$(call build,$(BUILD))
 	@scripts/demo $(BUILD)/jaywalk
+
+install: all
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
+
+package:
+	@scripts/install-packages build package
+	$(call build,$(BUILD)-package,-DJW_STATIC=ON -DCMAKE_INSTALL_PREFIX=/usr -DJW_ZSH_FUNCTIONS=share/zsh/vendor-completions)
+	@cd $(BUILD)-package && cpack >cpack.log
+	@ls $(BUILD)-package/*.deb $(BUILD)-package/jaywalk-static
 
 test-programs:
 	$(call build,$(BUILD),-DJW_TESTS=ON)
@@ -37,6 +46,10 @@ test:
 test-sanitized:
 	$(call build,$(BUILD)-asan,-DJW_TESTS=ON -DJW_SANITIZE=ON)
 	ctest --test-dir $(BUILD)-asan --output-on-failure -j $(JOBS)
+
+test-aarch64: all
+	@scripts/install-packages aarch64
+	tests/aarch64/run $(AARCH64_FLAGS) $(BUILD)
 
 lint:
 	@scripts/install-packages build demo test lint
@@ -56,4 +69,4 @@ bench-%:
 	PYTHONPATH=tests JAYWALK_BUILD=$(BUILD) $(PYTHON) bench/$*.py $(BENCH_FLAGS)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-fuzz
+	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-fuzz $(BUILD)-package

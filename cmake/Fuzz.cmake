@@ -7,5 +7,5 @@ foreach(source ${FUZZ_TARGETS})
   target_include_directories(${name} PRIVATE tests)
   target_compile_options(${name} PRIVATE -Wno-missing-prototypes) # No header declares libFuzzer's entry points.
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(${name} PRIVATE jaywalk_static)
+  target_link_libraries(${name} PRIVATE jaywalk_internal)
 endforeach()
