@@ -10,5 +10,5 @@
 #define JW_WATCHER_NAME "jw-watcher"
 #define JW_BORROW_SIGNAL SIGRTMAX
 
-/* True once the thread has no tracer. False at once if its tracer is no watcher, or if there was none. */
+/* True once the thread has no tracer. False at once if its tracer is no watcher. */
 bool jw_borrow_thread(int tid);

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "target/borrow.h"
 #include "target/proc.h"
 #include "target/task.h"
 
@@ -149,7 +150,8 @@ static void await_stops(pause_job *job, uint64_t start) {
 }
 
 static bool seize(int tid) {
-    return ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0;
+    return ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0 ||
+           (errno == EPERM && jw_borrow_thread(tid) && ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0);
 }
 
 /* Seizing disturbs nothing, so all of that is done before the first thread is stopped. */
