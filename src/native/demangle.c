@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <setjmp.h>
 
 #define HAVE_DECL_BASENAME 1 /* Or libiberty declares its own, which clashes with glibc's. */
@@ -38,7 +39,7 @@ static void cut_clone_suffix(char *symbol) {
     static const char *const suffixes[] = {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm."};
     for (size_t i = 0; i < JW_COUNT(suffixes); i++) {
         char *suffix = strstr(symbol, suffixes[i]);
-        if (suffix && suffix != symbol)
+        if (suffix && suffix != symbol && !isalpha((unsigned char)suffix[strlen(suffixes[i])]))
             *suffix = '\0';
     }
 }
