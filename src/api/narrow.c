@@ -1,6 +1,10 @@
 /* Leaves threads or frames out of a snapshot. Threads may share their arrays, so none is changed in place. */
 #include "base/error.h"
-#include "snapshot/snapshot.h"
+#include "snapshot/names.h"
+
+static void note_narrowing(jw_snapshot *snapshot, const char *what) {
+    JW_PUSH(&snapshot->arena, &snapshot->facts, (jw_fact){JW_FACT_NARROWED, what});
+}
 
 void jw_snapshot_keep_threads(jw_snapshot *snapshot, bool (*keep)(const jw_thread *thread, void *context),
                               void *context) {
@@ -8,6 +12,8 @@ void jw_snapshot_keep_threads(jw_snapshot *snapshot, bool (*keep)(const jw_threa
     JW_EACH (thread, &snapshot->threads)
         if (keep(*thread, context))
             snapshot->threads.items[kept++] = *thread;
+    if (kept < snapshot->threads.count)
+        note_narrowing(snapshot, "threads");
     snapshot->threads.count = kept;
 }
 
@@ -54,6 +60,7 @@ static jw_error *keep_frames(jw_snapshot *snapshot, unsigned kinds) {
     JW_EACH (thread, &snapshot->threads)
         keep_frames_of(&snapshot->arena, *thread, kinds, places);
     free(places);
+    note_narrowing(snapshot, "frames");
     return jw_arena_check(&snapshot->arena);
 }
 

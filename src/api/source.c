@@ -1,5 +1,6 @@
 /* Opens a process or a file with the reader for its kind. */
 #include "import/import.h"
+#include "snapshot/join.h"
 #include "target/target.h"
 
 #include <string.h>
@@ -78,4 +79,10 @@ jw_error *jw_snapshot_take(jw_source *source, jw_snapshot **snapshot) {
     if (source->importer)
         return jw_importer_next(source->importer, snapshot);
     return NULL;
+}
+
+jw_error *jw_snapshot_join(jw_snapshot *native, const jw_snapshot *javacore) {
+    if (!jw_snapshot_lacks_java(native))
+        return jw_fail(JW_ERROR_ARGUMENT, "only an OpenJ9 core or process can be joined with a javacore.");
+    return jw_snapshot_join_java(native, javacore);
 }

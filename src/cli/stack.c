@@ -1,6 +1,7 @@
 /* jaywalk stack: takes samples from each operand, narrows them, and hands them to one series. */
 #include "base/clock.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "cli/select.h"
 
 #include <errno.h>
@@ -32,6 +33,8 @@ typedef struct {
     const request *asked;
     jw_series *series;
     size_t samples;
+    bool may_be_pair;    /* There are two operands, and no second snapshot yet. */
+    jw_snapshot *first;  /* Held back meanwhile. */
     jw_error *no_thread; /* Why the latest sample had nothing to show. It counts only if none has. */
     jw_arena arena;
     jw_dictionary warnings_given;
@@ -112,6 +115,37 @@ static jw_error *add_sample(job *work, jw_snapshot *snapshot) {
     return jw_series_add(work->series, snapshot);
 }
 
+static jw_error *release_first(job *work) {
+    jw_snapshot *first = work->first;
+    work->first = NULL;
+    work->may_be_pair = false;
+    return first ? add_sample(work, first) : NULL;
+}
+
+/* Takes the snapshot over. An OpenJ9 core and its javacore, in either order, become one sample. */
+static jw_error *receive(job *work, jw_snapshot *snapshot) {
+    if (!work->may_be_pair)
+        return add_sample(work, snapshot);
+    if (!work->first) {
+        work->first = snapshot;
+        return NULL;
+    }
+    bool javacore_is_first = jw_equals(jw_snapshot_source(work->first), "javacore");
+    jw_snapshot *native = javacore_is_first ? snapshot : work->first;
+    jw_snapshot *javacore = javacore_is_first ? work->first : snapshot;
+    jw_error *mismatch = jw_snapshot_join(native, javacore);
+    jw_error_free(mismatch);
+    if (!mismatch) {
+        jw_snapshot_free(javacore);
+        work->first = native;
+        return release_first(work);
+    }
+    jw_error *error = release_first(work);
+    if (error)
+        jw_snapshot_free(snapshot);
+    return error ? error : add_sample(work, snapshot);
+}
+
 static void note_interrupt(int number) {
     interrupted = number;
 }
@@ -140,8 +174,8 @@ static jw_error *sample(job *work, jw_source *source, bool is_process, jw_error 
         *unread = jw_snapshot_take(source, &snapshot);
         if (!snapshot)
             return NULL;
-        JW_TRY(add_sample(work, snapshot));
-        if (is_process && (taken == asked->repeat || !work->samples || !sleep_until(next_ns)))
+        JW_TRY(receive(work, snapshot));
+        if (is_process && (taken == asked->repeat || (work->no_thread && !work->samples) || !sleep_until(next_ns)))
             return NULL;
     }
 }
@@ -166,12 +200,13 @@ static jw_error *sample_operands(job *work, char **operands) {
     for (; *operands && !interrupted; operands++) {
         jw_error *unread = NULL;
         JW_TRY(sample_operand(work, *operands, &unread));
-        if (unread && !work->samples && !operands[1])
+        if (unread && !work->samples && !work->first && !operands[1])
             return unread;
         if (unread)
             cli_warn("%s", jw_error_message(unread));
         jw_error_free(unread);
     }
+    JW_TRY(release_first(work));
     if (work->samples)
         return NULL;
     jw_error *error = work->no_thread ? work->no_thread : jw_fail(JW_ERROR_FORMAT, "the input holds no stacks.");
@@ -183,7 +218,7 @@ static jw_error *write_stacks(const request *asked, char **operands, FILE *out) 
     /* jstack's layout shows native frames only among "all". */
     bool all = asked->all || (asked->native_only && asked->format == JW_FORMAT_JSTACK);
     unsigned flags = (all ? JW_WRITE_ALL : 0u) | (cli_terminal(out).colour ? JW_WRITE_COLOUR : 0u);
-    job work = {asked};
+    job work = {asked, .may_be_pair = operands[1] && !operands[2]};
     JW_TRY(jw_series_open((jw_format)asked->format, flags, out, &work.series));
     jw_error *error = sample_operands(&work, operands), *closing = jw_series_close(work.series);
     jw_error_free(work.no_thread);

@@ -1,12 +1,265 @@
+/* The page is a constant frame, a script, and JSON that the script turns into text nodes. So nothing from the target is
+ * ever parsed as markup, and only what is in view costs the browser anything.
+ *
+ * The JSON stream knows strings by their addresses, so all that is made for a page lives in the stream's arena. */
 #include "render/html.h"
+
+#include "explain/arguments.h"
+#include "render/html_assets.h"
+#include "render/json_stream.h"
+#include "render/outline.h"
+#include "snapshot/names.h"
+#include "snapshot/wait_graph.h"
+
+static const char page_start[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+    "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n<title>jaywalk</title>\n<style>\n";
+static const char page_body[] =
+    "</style>\n<body>\n<noscript>This page needs its own script. Save it and open it in a browser.</noscript>\n"
+    "<main></main>\n<script type=\"application/json\" id=\"data\">";
+
+static const char *const row_kinds[] = {
+    [JW_ROW_FRAME] = "frame", [JW_ROW_FAULT] = "fault",   [JW_ROW_WAIT] = "wait",
+    [JW_ROW_LOCK] = "lock",   [JW_ROW_REMARK] = "remark", [JW_ROW_PROBLEM] = "problem",
+};
+
+/* Numbers things from 0 in the order in which they are first seen. */
+static int64_t number_of(jw_json *json, jw_map *numbers, const void *thing) {
+    uintptr_t number = (uintptr_t)jw_map_get(numbers, (uintptr_t)thing);
+    if (!number) {
+        number = numbers->count + 1;
+        jw_map_put(&json->arena, numbers, (uintptr_t)thing, (void *)number);
+    }
+    return (int64_t)number - 1;
+}
+
+static void put_distinct_rows(jw_json *json, const jw_outline *outline, jw_map *numbers) {
+    jw_json_open(json, "rows", '[');
+    JW_EACH (group, &outline->groups) {
+        JW_EACH (each, &(*group)->rows) {
+            const jw_row *row = *each;
+            int64_t next = (int64_t)numbers->count;
+            if (number_of(json, numbers, row) != next)
+                continue;
+            const char *frame_kind = jw_row_is_frame(row) ? jw_name_of(&jw_frame_kind_names, row->frame_kind) : "";
+            const char *fields[] = {row_kinds[row->kind], frame_kind, row->text, row->place, row->note};
+            jw_json_strings(json, NULL, fields, JW_COUNT(fields));
+            jw_json_drain(json);
+        }
+    }
+    jw_json_close(json, ']');
+}
+
+static void put_group(jw_json *json, const jw_group *group, jw_map *row_numbers) {
+    jw_json_open(json, NULL, '{');
+    jw_json_string(json, "title", group->title);
+    jw_json_string(json, "details", group->details);
+    jw_json_string(json, "state", jw_name_of(&jw_state_names, group->state));
+    jw_json_string(json, "alarm", group->alarm);
+    jw_json_bool(json, "idle", group->rank >= JW_RANK_VM);
+    jw_json_open(json, "threads", '[');
+    JW_EACH (thread, &group->threads)
+        jw_json_string(json, NULL, jw_words_thread(&json->arena, *thread));
+    jw_json_close(json, ']');
+    jw_json_open(json, "rows", '[');
+    JW_EACH (row, &group->rows)
+        jw_json_integer(json, NULL, number_of(json, row_numbers, *row));
+    jw_json_close(json, ']');
+    jw_json_open(json, "folds", '[');
+    JW_EACH (fold, &group->folds) {
+        jw_json_open(json, NULL, '{');
+        jw_json_integer(json, "start", (int64_t)fold->start);
+        jw_json_integer(json, "period", (int64_t)fold->period);
+        jw_json_integer(json, "repeats", (int64_t)fold->repeats);
+        jw_json_close(json, '}');
+    }
+    jw_json_close(json, ']');
+    jw_json_close(json, '}');
+    jw_json_drain(json);
+}
+
+static void put_outline(jw_json *json, const jw_outline *outline) {
+    jw_json_string(json, "headline", outline->headline);
+    jw_json_open(json, "alerts", '[');
+    JW_EACH (alert, &outline->alerts) {
+        jw_json_open(json, NULL, '{');
+        jw_json_string(json, "text", alert->text);
+        JW_JSON_STRINGS(json, "lines", &alert->lines);
+        jw_json_close(json, '}');
+    }
+    jw_json_close(json, ']');
+    jw_map row_numbers = {0};
+    put_distinct_rows(json, outline, &row_numbers);
+    jw_json_open(json, "groups", '[');
+    JW_EACH (group, &outline->groups)
+        put_group(json, *group, &row_numbers);
+    jw_json_close(json, ']');
+}
+
+static void put_waits(jw_json *json, const jw_snapshot *snapshot) {
+    jw_map numbers = {0};
+    jw_json_open(json, "waits", '[');
+    JW_EACH (each, &snapshot->threads) {
+        const jw_thread *thread = *each, *owner = jw_thread_blocker(thread);
+        if (!owner)
+            continue;
+        jw_wait unowned = {thread->wait.kind, thread->wait.lock};
+        jw_json_open(json, NULL, '{');
+        jw_json_integer(json, "from", number_of(json, &numbers, thread));
+        jw_json_integer(json, "to", number_of(json, &numbers, owner));
+        jw_json_string(json, "waiter", jw_words_thread(&json->arena, thread));
+        jw_json_string(json, "owner", jw_words_thread(&json->arena, owner));
+        jw_json_string(json, "what", jw_words_waiting(&json->arena, &unowned));
+        jw_json_close(json, '}');
+    }
+    jw_json_close(json, ']');
+}
+
+/* `calls` is flat, three numbers each: the caller's number or 0, the function's index, and the stacks that end there.
+ */
+static void put_profile(jw_json *json, const jw_profile *profile) {
+    jw_json_open(json, "functions", '[');
+    JW_EACH (function, &profile->functions) {
+        const char *fields[] = {jw_arena_copy(&json->arena, (*function)->name),
+                                jw_name_of(&jw_frame_kind_names, (*function)->kind)};
+        jw_json_strings(json, NULL, fields, JW_COUNT(fields));
+    }
+    jw_json_close(json, ']');
+    jw_json_open(json, "calls", '[');
+    JW_EACH (call, &profile->calls) {
+        jw_json_integer(json, NULL, (*call)->caller ? (int64_t)(*call)->caller->number : 0);
+        jw_json_integer(json, NULL, (int64_t)(*call)->function->index);
+        jw_json_integer(json, NULL, (int64_t)(*call)->stacks);
+        jw_json_drain(json);
+    }
+    jw_json_close(json, ']');
+}
+
+static jw_error *put_motion(jw_json *json, const jw_motion *motion) {
+    char *text = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory)
+        return jw_fail_no_memory();
+    jw_error *error = jw_write_motion(&(jw_terminal){memory}, motion);
+    fclose(memory);
+    jw_json_string(json, "motion", jw_arena_copy(&json->arena, text));
+    free(text);
+    return error;
+}
+
+static jw_error *put_stacks(jw_json *json, const jw_snapshot *snapshot, const jw_profile *profile, bool all) {
+    jw_outline outline;
+    JW_TRY(jw_outline_make(&json->arena, snapshot, all, &outline));
+    jw_json_open(json, "stacks", '{');
+    put_outline(json, &outline);
+    put_waits(json, snapshot);
+    put_profile(json, profile);
+    jw_json_close(json, '}');
+    return NULL;
+}
+
+static void put_verdict(jw_json *json, const jw_report *report) {
+    jw_json_open(json, "verdict", '{');
+    jw_json_string(json, "cause", jw_cause_name(report->cause));
+    jw_json_string(json, "summary", report->summary);
+    jw_json_string(json, "signature", report->signature);
+    JW_JSON_STRINGS(json, "evidence", &report->evidence);
+    JW_JSON_STRINGS(json, "stack", &report->stack);
+    JW_JSON_STRINGS(json, "nextSteps", &report->next_steps);
+    jw_json_string(json, "workaround",
+                   jw_shell_words(&json->arena, report->workaround.items, report->workaround.count));
+    jw_json_close(json, '}');
+}
+
+static void begin_page(jw_json *json, FILE *out) {
+    fputs(page_start, out);
+    fputs(jw_page_style, out);
+    fputs(page_body, out);
+    *json = (jw_json){.out = out, .for_html = true};
+    jw_json_open(json, NULL, '{');
+    jw_json_string(json, "version", jw_version());
+}
+
+static jw_error *end_page(jw_json *json, jw_error *failure) {
+    FILE *out = json->out;
+    jw_json_close(json, '}');
+    jw_error *error = jw_json_finish(json);
+    fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", jw_page_script);
+    if (failure)
+        jw_error_free(error);
+    return failure ? failure : error;
+}
+
+static jw_error *put_samples(jw_json *json, const jw_snapshot *last, const jw_profile *profile, const jw_motion *motion,
+                             bool all) {
+    jw_report *report = JW_NEW(&json->arena, jw_report);
+    if (!report)
+        return jw_fail_no_memory();
+    jw_json_open(json, "sections", '[');
+    jw_json_open(json, NULL, '{');
+    /* A verdict on a part of the threads or frames could be wrong. */
+    if (!jw_snapshot_fact(last, JW_FACT_NARROWED)) {
+        JW_TRY(jw_explain_snapshot(&json->arena, last, report));
+        put_verdict(json, report);
+    }
+    JW_JSON_STRINGS(json, "warnings", &last->warnings);
+    JW_TRY(put_stacks(json, last, profile, all));
+    if (motion->samples > 1)
+        JW_TRY(put_motion(json, motion));
+    jw_json_close(json, '}');
+    jw_json_close(json, ']');
+    return NULL;
+}
 
 jw_error *jw_write_html(FILE *out, const jw_snapshot *last, const jw_profile *profile, const jw_motion *motion,
                         bool all) {
-    (void)out, (void)last, (void)profile, (void)motion, (void)all;
-    return jw_fail(JW_ERROR_ARGUMENT, "HTML is not built yet.");
+    jw_json json;
+    begin_page(&json, out);
+    return end_page(&json, put_samples(&json, last, profile, motion, all));
+}
+
+static jw_error *put_kept_stacks(jw_json *json, const jw_snapshot *snapshot) {
+    jw_profile profile = {0};
+    jw_error *error = jw_profile_add(&profile, snapshot, false);
+    if (!error)
+        error = put_stacks(json, snapshot, &profile, false);
+    jw_arena_free(&profile.arena);
+    return error;
+}
+
+static jw_error *put_finding_group(jw_json *json, const jw_finding_list *group) {
+    const jw_finding *first = group->items[0];
+    jw_json_open(json, NULL, '{');
+    put_verdict(json, &first->report);
+    JW_JSON_STRINGS(json, "warnings", &first->report.warnings);
+    jw_json_open(json, "paths", '[');
+    JW_EACH (each, group)
+        jw_json_string(json, NULL,
+                       (*each)->path ? (*each)->path : jw_arena_format(&json->arena, "pid %d", (*each)->report.pid));
+    jw_json_close(json, ']');
+    if (first->snapshot)
+        JW_TRY(put_kept_stacks(json, first->snapshot));
+    jw_json_close(json, '}');
+    return NULL;
+}
+
+static jw_error *put_findings(jw_json *json, const jw_findings *findings) {
+    jw_json_open(json, "sections", '[');
+    JW_EACH (group, &findings->groups)
+        JW_TRY(put_finding_group(json, *group));
+    jw_json_close(json, ']');
+    jw_json_open(json, "skipped", '[');
+    JW_EACH (skipped, &findings->skipped)
+        jw_json_string(json, NULL, jw_skipped_line(&json->arena, skipped));
+    jw_json_close(json, ']');
+    return NULL;
 }
 
 jw_error *jw_write_findings_html(FILE *out, const jw_findings *findings) {
-    (void)out, (void)findings;
-    return jw_fail(JW_ERROR_ARGUMENT, "HTML is not built yet.");
+    jw_json json;
+    begin_page(&json, out);
+    return end_page(&json, put_findings(&json, findings));
 }

@@ -38,13 +38,6 @@ static bool open_if(jw_json *json, const char *key, bool present) {
     return present;
 }
 
-static void put_strings(jw_json *json, const char *key, const jw_strings *strings) {
-    jw_json_open(json, key, '[');
-    JW_EACH (text, strings)
-        jw_json_string(json, NULL, *text);
-    jw_json_close(json, ']');
-}
-
 /* Names need not be unique, so a thread is also referred to by its index. */
 static void put_thread_index(writer *w, const char *key, const jw_thread *thread) {
     jw_thread **place = thread ? jw_map_get(&w->places, (uintptr_t)thread) : NULL;
@@ -276,8 +269,8 @@ jw_error *jw_write_json(FILE *out, const jw_snapshot *snapshot) {
     put_deadlocks(json, snapshot);
     put_modules(json, snapshot);
     put_facts(json, snapshot);
-    put_strings(json, "missing_files", &snapshot->missing_files);
-    put_strings(json, "warnings", &snapshot->warnings);
+    JW_JSON_STRINGS(json, "missing_files", &snapshot->missing_files);
+    JW_JSON_STRINGS(json, "warnings", &snapshot->warnings);
     jw_json_close(json, '}');
     JW_TRY(jw_json_finish(json));
     fputc('\n', out);

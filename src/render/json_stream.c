@@ -136,6 +136,13 @@ void jw_json_string(jw_json *json, const char *key, const char *text) {
         append_text(json, "null");
 }
 
+void jw_json_strings(jw_json *json, const char *key, const char *const *texts, size_t count) {
+    jw_json_open(json, key, '[');
+    for (size_t i = 0; i < count; i++)
+        jw_json_string(json, NULL, texts[i]);
+    jw_json_close(json, ']');
+}
+
 void jw_json_record(jw_json *json, const void *object, void (*write)(jw_json *json, const void *object)) {
     begin_value(json, NULL);
     json->needs_comma = false;

@@ -29,6 +29,8 @@ void jw_json_hex(jw_json *json, const char *key, uint64_t value);
 void jw_json_decimal(jw_json *json, const char *key, double value);
 /* `text` is UTF-8 or NULL. It is known by its address, so it must stay as it is until jw_json_finish. */
 void jw_json_string(jw_json *json, const char *key, const char *text);
+void jw_json_strings(jw_json *json, const char *key, const char *const *texts, size_t count);
+#define JW_JSON_STRINGS(json, key, vector) jw_json_strings(json, key, (vector)->items, (vector)->count)
 
 /* Writes what `write` writes for `object`, which is called only the first time. */
 void jw_json_record(jw_json *json, const void *object, void (*write)(jw_json *json, const void *object));

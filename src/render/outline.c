@@ -10,6 +10,7 @@ typedef struct {
     jw_row_pattern **patterns;
     jw_variation *variations;
     size_t row_count;
+    bool has_frames;
     size_t deadlock_place; /* From 1, among all deadlocked threads. */
 } draft;
 
@@ -44,7 +45,7 @@ static jw_rank rank_of(const builder *b, const jw_thread *thread) {
         return JW_RANK_BLOCKING;
     if (jw_thread_blocker(thread) || thread->state == JW_STATE_BLOCKED)
         return JW_RANK_BLOCKED;
-    if (!b->rows.patterns.count)
+    if (!b->rows.frame_count && !thread->compiling.method)
         return JW_RANK_EMPTY;
     if (thread->compiling.method)
         return JW_RANK_RUNNING;
@@ -71,6 +72,7 @@ static draft *new_draft(builder *b, const jw_thread *thread, jw_rank rank) {
         .patterns = copy_of(b->arena, b->rows.patterns.items, count, sizeof *made->patterns),
         .variations = copy_of(b->arena, b->rows.variations.items, count, sizeof *made->variations),
         .row_count = count,
+        .has_frames = b->rows.frame_count > 0,
         .deadlock_place = (uintptr_t)jw_map_get(&b->deadlock_places, (uintptr_t)thread),
     };
     JW_PUSH(b->arena, &made->group.threads, thread);
@@ -147,7 +149,7 @@ static void finish_heading(builder *b, draft *of) {
     if (group->threads.count > 1)
         group->title = jw_arena_format(b->arena, "%zu %sthreads with %s: %s", group->threads.count,
                                        first->is_virtual ? "virtual " : "",
-                                       of->row_count ? "this stack" : "no frames to show", group->title);
+                                       of->has_frames ? "this stack" : "no frames to show", group->title);
     const char *crash = first->crashed ? jw_words_crash(b->arena, &b->rows.snapshot->crash) : NULL;
     const char *alarms[] = {of->deadlock_place ? "deadlocked" : NULL,
                             crash ? jw_arena_format(b->arena, "crashed: %s", crash) : NULL};
@@ -167,11 +169,9 @@ static void add_deadlock(builder *b, const jw_cycle *cycle) {
     jw_arena *arena = b->arena;
     jw_alert alert = {jw_arena_format(arena, "Deadlock of %zu thread%s:", cycle->count, jw_plural(cycle->count))};
     JW_EACH (member, cycle) {
-        const jw_wait *wait = &(*member)->wait;
-        jw_addr address = wait->lock.kind == JW_LOCK_CLASS_INIT ? 0 : wait->lock.address;
         JW_PUSH(arena, &alert.lines,
                 jw_arena_format(arena, "%s %s", jw_words_thread(arena, *member),
-                                jw_words_join(arena, jw_words_wait(arena, wait), address)));
+                                jw_words_waiting(arena, &(*member)->wait)));
         jw_map_put(arena, &b->deadlock_places, (uintptr_t)*member, (void *)(b->deadlock_places.count + 1));
     }
     JW_PUSH(arena, &b->outline->alerts, alert);

@@ -16,7 +16,7 @@ typedef enum {
     JW_RANK_WAITING,
     JW_RANK_NATIVE,
     JW_RANK_VM,
-    JW_RANK_EMPTY, /* There is nothing to show but its name. */
+    JW_RANK_EMPTY, /* It has no frames to show. */
 } jw_rank;
 
 typedef struct {

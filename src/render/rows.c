@@ -75,7 +75,7 @@ static void add_sentence(jw_rows *rows, jw_row_kind kind, const char *text) {
 
 static void add_lock(jw_rows *rows, jw_row_kind kind, jw_lock_words words, const jw_lock *lock) {
     add(rows, intern(rows, (jw_row){.kind = kind, .text = words.lead, .place = "", .note = words.tail}),
-        (jw_variation){.address = lock->kind == JW_LOCK_CLASS_INIT ? 0 : lock->address});
+        (jw_variation){.address = jw_shown_address(lock)});
 }
 
 static void add_held(jw_rows *rows, const jw_thread *thread, const jw_lock *lock) {
@@ -107,6 +107,7 @@ static void add_frame(jw_rows *rows, const jw_frame *frame, bool faulted) {
         if (pattern)
             jw_map_put(rows->arena, &rows->patterns_by_frame, (uintptr_t)frame, pattern);
     }
+    rows->frame_count++;
     int manners = 1 << frame->mode | (frame->inlined ? 0 : NOT_INLINED) | (frame->approximate ? APPROXIMATE : 0);
     add(rows, pattern, (jw_variation){.manners = (uint16_t)manners});
 }
@@ -165,7 +166,7 @@ static bool stop_needs_saying(const jw_thread *thread) {
 }
 
 void jw_rows_of(jw_rows *rows, const jw_thread *thread) {
-    rows->patterns.count = rows->variations.count = 0;
+    rows->patterns.count = rows->variations.count = rows->frame_count = 0;
     add_doings(rows, thread);
     add_frames(rows, thread);
     if (thread->stop_reason && stop_needs_saying(thread))

@@ -38,6 +38,7 @@ typedef struct {
     /* Of the thread last given to jw_rows_of. Equal patterns are equal pointers. */
     JW_VECTOR(jw_row_pattern *) patterns;
     JW_VECTOR(jw_variation) variations;
+    size_t frame_count;
 
     jw_arena scratch;
     size_t threads_seen;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A longer name or place pushes the rest of its own row aside, not every row. */
-enum { KIND_COLUMN = 8, MAX_NAME_COLUMN = 72, MAX_PLACE_COLUMN = 36, GAP = 2 };
+enum { KIND_COLUMN = 8, MAX_NAME_COLUMN = 80, MAX_PLACE_COLUMN = 36, GAP = 2 };
 
 typedef struct {
     size_t name, place;

@@ -160,6 +160,11 @@ const char *jw_words_join(jw_arena *arena, jw_lock_words words, jw_addr address)
     return jw_arena_format(arena, "%s@0x%" PRIx64 "%s", words.lead, address, words.tail);
 }
 
+const char *jw_words_waiting(jw_arena *arena, const jw_wait *wait) {
+    jw_lock_words words = jw_words_wait(arena, wait);
+    return words.lead ? jw_words_join(arena, words, jw_shown_address(&wait->lock)) : "waits";
+}
+
 const char *jw_words_compilation(jw_arena *arena, const jw_compilation *task) {
     const char *parts[] = {
         jw_arena_format(arena, "compiles %s", task->method),

@@ -49,6 +49,13 @@ jw_lock_words jw_words_held(jw_arena *arena, const jw_thread *thread, const jw_l
 jw_lock_words jw_words_wait(jw_arena *arena, const jw_wait *wait);
 /* An address of 0 is left out. */
 const char *jw_words_join(jw_arena *arena, jw_lock_words words, jw_addr address);
+/* The whole sentence: "waits to lock demo.Queue@0x7ff8a1c0, held by ...". */
+const char *jw_words_waiting(jw_arena *arena, const jw_wait *wait);
+
+/* A class is known by its name alone. */
+static inline jw_addr jw_shown_address(const jw_lock *lock) {
+    return lock->kind == JW_LOCK_CLASS_INIT ? 0 : lock->address;
+}
 
 const char *jw_words_compilation(jw_arena *arena, const jw_compilation *task);
 /* "SIGSEGV reading 0x8" */

@@ -1,0 +1,8 @@
+#include "render/html_assets.h"
+
+#define BEGIN(name) ".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n"
+#define PART(file) ".incbin \"render/page/" file "\"\n"
+#define END ".byte 0\n.popsection\n"
+
+__asm__(BEGIN(jw_page_style) PART("page.css") END);
+__asm__(BEGIN(jw_page_script) PART("dom.js") PART("stacks.js") PART("flame.js") PART("waits.js") PART("page.js") END);
