@@ -80,6 +80,37 @@ void jw_set_platform(jw_snapshot *snapshot, jw_span os, jw_span arch) {
         snapshot->arch = usual_spelling(snapshot, arch, cpus, JW_COUNT(cpus));
 }
 
+const char *jw_add_module(jw_snapshot *snapshot, jw_span path, jw_range range) {
+    jw_module_info module = {jw_keep_file_name(snapshot, path), jw_keep(snapshot, path), .range = range};
+    return module.name && JW_PUSH(&snapshot->arena, &snapshot->modules, module) ? module.name : NULL;
+}
+
+bool jw_was_sent(const jw_crash *crash) {
+    return jw_starts_with(crash->code, "SI_") && !jw_equals(crash->code, "SI_KERNEL");
+}
+
+void jw_set_x86_access(jw_crash *crash, uint64_t flags) {
+    enum { WRITE = 1 << 1, USER_MODE = 1 << 2, FETCH = 1 << 4 };
+    bool is_page_fault = jw_starts_with(crash->code, "SEGV_") || jw_equals(crash->code, "BUS_ADRERR");
+    if (is_page_fault && (flags & USER_MODE))
+        crash->access = flags & FETCH ? JW_ACCESS_EXECUTE : flags & WRITE ? JW_ACCESS_WRITE : JW_ACCESS_READ;
+}
+
+const char *jw_windows_exception(uint64_t code) {
+    static const struct {
+        uint32_t code;
+        const char *name;
+    } exceptions[] = {
+        {0x80000003, "EXCEPTION_BREAKPOINT"},         {0xc0000005, "EXCEPTION_ACCESS_VIOLATION"},
+        {0xc0000006, "EXCEPTION_IN_PAGE_ERROR"},      {0xc000001d, "EXCEPTION_ILLEGAL_INSTRUCTION"},
+        {0xc0000094, "EXCEPTION_INT_DIVIDE_BY_ZERO"}, {0xc00000fd, "EXCEPTION_STACK_OVERFLOW"},
+    };
+    for (size_t i = 0; i < JW_COUNT(exceptions); i++)
+        if (exceptions[i].code == code)
+            return exceptions[i].name;
+    return NULL;
+}
+
 static bool is_plumbing(const char *method) {
     return jw_contains(method, "$$Lambda") || jw_starts_with(method, "java.lang.invoke.LambdaForm$") ||
            (jw_starts_with(method, "java.lang.invoke.") && jw_contains(method, "$Holder."));

@@ -20,6 +20,16 @@ void jw_add_number_fact(jw_snapshot *snapshot, const char *key, uint64_t value);
 /* Sets `os` and `arch`, which every VM spells in its own way. Either may be empty. */
 void jw_set_platform(jw_snapshot *snapshot, jw_span os, jw_span arch);
 
+/* Returns the module's name; NULL if the path has none, and nothing was added. */
+const char *jw_add_module(jw_snapshot *snapshot, jw_span path, jw_range range);
+
+/* Whether a process sent the signal, which then has no address. */
+bool jw_was_sent(const jw_crash *crash);
+/* Sets the access from x86's error register, if the signal's code is that of a page fault. */
+void jw_set_x86_access(jw_crash *crash, uint64_t flags);
+/* "EXCEPTION_ACCESS_VIOLATION" for 0xc0000005. NULL for a code that has no name here. */
+const char *jw_windows_exception(uint64_t code);
+
 /* The snapshot's copy of a frame that the text gave. */
 const jw_frame *jw_text_frame(jw_snapshot *snapshot, jw_frame frame);
 /* Stands where frames are known to be missing. */

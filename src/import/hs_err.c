@@ -5,7 +5,7 @@
 #include "import/hotspot_text.h"
 #include "snapshot/facts.h"
 
-enum { MAX_MESSAGE_LINES = 20 };
+enum { MAX_MESSAGE_LINES = 20, MAX_KERNEL_TID = 1 << 22, MAX_INTERRUPTIONS = 16 };
 
 /* What the lines that follow are taken for. */
 typedef enum {
@@ -24,6 +24,8 @@ typedef struct {
     bool has_body, has_end;
     jw_strings message;
     jw_hs_err_stack native, java, *stack;
+    jw_thread *processed; /* The Java thread whose stack a crashed GC thread was scanning. */
+    jw_hs_err_stack processed_java;
     jw_hs_err_mappings mappings;
     jw_map threads_by_address;
     jw_dictionary threads_by_name;
@@ -50,10 +52,14 @@ static bool read_headline(reader *self, jw_span line) {
     snapshot->pid = jw_clamp_to_int(pid);
     jw_search(line, ", tid=%u", &tid);
     jw_thread *thread = crashed_thread(self);
-    if (thread && !thread->tid)
-        thread->tid = jw_clamp_to_int(tid);
-    if (jw_span_find(line, " at pc=") && !jw_span_is(what, "Internal Error")) {
-        snapshot->crash.signal = jw_keep(snapshot, what);
+    if (thread && !thread->tid && tid <= MAX_KERNEL_TID)
+        thread->tid = (int64_t)tid;
+    if (jw_span_starts(detail, "0xe000000")) {
+        /* Some builds of JDK 8 take the number of one of the VM's own errors for a signal's. */
+        snapshot->crash.error = snapshot->crash.error ? snapshot->crash.error : "Internal Error";
+    } else if (jw_span_find(line, " at pc=")) {
+        /* A Windows exception that the VM has no name for is headed "Internal Error". */
+        snapshot->crash.signal = jw_keep(snapshot, jw_span_is(what, "Internal Error") ? detail : what);
     } else {
         snapshot->crash.error = jw_keep(snapshot, what);
         snapshot->crash.location = jw_keep_file_name(snapshot, detail);
@@ -138,6 +144,8 @@ static jw_thread_role role_of(jw_span type, const char *name) {
 /* JavaThread "main" daemon [_thread_blocked, id=7, stack(0x1000,0x2000)]   or   VMThread [stack: 0x1000,0x2000] [id=7]
  */
 static void describe_thread(reader *self, jw_span text, jw_thread *thread) {
+    if (!thread)
+        return;
     jw_span type = jw_take_word(&text), state;
     const char *closing = jw_span_starts(text, "\"") ? jw_span_find_last(text, "\"") : NULL;
     if (closing && closing > text.at) {
@@ -162,17 +170,17 @@ static void describe_thread(reader *self, jw_span text, jw_thread *thread) {
     }
 }
 
-static void read_thread(reader *self, jw_addr address, jw_span text, bool is_current) {
+static jw_thread *thread_at(reader *self, jw_addr address, bool is_current) {
     jw_thread *thread = is_current ? crashed_thread(self) : jw_map_get(&self->threads_by_address, address);
     if (!thread)
         thread = jw_snapshot_add_thread(self->snapshot);
     if (!thread)
-        return;
+        return NULL;
     jw_map_put(&self->snapshot->arena, &self->threads_by_address, address, thread);
     thread->address = address;
-    if (thread != self->snapshot->crash.thread)
-        thread->stop_reason = "an hs_err file holds only the crashed thread's stack";
-    describe_thread(self, text, thread);
+    thread->stop_reason =
+        thread == self->snapshot->crash.thread ? NULL : "an hs_err file holds only the crashed thread's stack";
+    return thread;
 }
 
 static bool read_listed_thread(reader *self, jw_span line) {
@@ -184,14 +192,14 @@ static bool read_listed_thread(reader *self, jw_span line) {
     jw_match(text, "(exited)%s", &text);
     if (!jw_match(text, "%w", &type) || !jw_take_end(&type, "Thread"))
         return false;
-    read_thread(self, address, text, is_current);
+    describe_thread(self, text, thread_at(self, address, is_current));
     return true;
 }
 
 static void read_current_thread(reader *self, jw_span text) {
     jw_addr address;
     if (jw_match(text, "(%x):%s", &address, &text))
-        read_thread(self, address, text, true);
+        describe_thread(self, text, thread_at(self, address, true));
 }
 
 /* "C2: TASK" under "Current CompileTask", or "C2 CompilerThread0 TASK" among the active ones. */
@@ -256,19 +264,14 @@ static void read_siginfo(reader *self, jw_span text) {
     if (jw_search(text, "si_pid: %u", &sender) || jw_search(text, "sent from pid: %u", &sender))
         crash->sender_pid = jw_clamp_to_int(sender);
     /* A signal that was sent has no address: old JDKs print the sender's ids as if they were one. */
-    bool was_sent = jw_starts_with(crash->code, "SI_") && !jw_equals(crash->code, "SI_KERNEL");
-    crash->has_address = !was_sent && jw_search(text, "si_addr%s0x%x", NULL, &crash->address);
+    crash->has_address = !jw_was_sent(crash) && jw_search(text, "si_addr%s0x%x", NULL, &crash->address);
     read_windows_exception(crash, text);
 }
 
-/* x86 saves a page fault's cause: bit 1 for a write, and bit 4 for fetching an instruction. */
-static void read_fault_flags(reader *self, jw_span text) {
-    enum { WRITE = 1 << 1, USER_MODE = 1 << 2, FETCH = 1 << 4 };
-    jw_crash *crash = &self->snapshot->crash;
+static void read_x86_registers(reader *self, jw_span text) {
     uint64_t flags;
-    bool is_page_fault = jw_starts_with(crash->code, "SEGV_") || jw_equals(crash->code, "BUS_ADRERR");
-    if (is_page_fault && jw_search(text, " ERR=%x", &flags) && (flags & USER_MODE))
-        crash->access = flags & FETCH ? JW_ACCESS_EXECUTE : flags & WRITE ? JW_ACCESS_WRITE : JW_ACCESS_READ;
+    if (jw_search(text, " ERR=%x", &flags))
+        jw_set_x86_access(&self->snapshot->crash, flags);
 }
 
 /* After a nested error JDK 20 and later print the native frames again, without source lines. */
@@ -285,7 +288,17 @@ static void start_native_frames(reader *self, jw_span text) {
 
 static void start_java_frames(reader *self, jw_span text) {
     (void)text;
-    start_stack(self, &self->java);
+    start_stack(self, self->processed ? &self->processed_java : &self->java);
+}
+
+static void read_processed_thread(reader *self, jw_span text) {
+    jw_addr address;
+    uint64_t tid;
+    if (jw_match(text, "%x (nid = %u) was being processed", &address, &tid) && !self->processed) {
+        self->processed = thread_at(self, address, false);
+        if (self->processed)
+            self->processed->tid = jw_clamp_to_int(tid);
+    }
 }
 
 static void read_more_frames(reader *self, jw_span text) {
@@ -323,19 +336,17 @@ static bool read_marked_line(reader *self, jw_span line) {
         {"...<more frames>...", read_more_frames},
         {"[error occurred during error reporting (", read_nested_error},
         {"siginfo:", read_siginfo},
-        {"RIP=", read_fault_flags},
+        {"RIP=", read_x86_registers},
         {"Dynamic libraries:", NULL, IN_MAPPINGS},
-        {"VM state:"},
-        {"VM Arguments:"},
+        {"JavaThread", read_processed_thread},
     };
     __auto_type rule = JW_TAKE_ROW(&line, rules);
     if (!rule)
         return false;
-    self->has_body = true;
     self->section = rule->section;
     if (rule->read)
         rule->read(self, line);
-    return rule->read;
+    return true;
 }
 
 static void read_line(reader *self, jw_span line) {
@@ -355,8 +366,8 @@ static void read_line(reader *self, jw_span line) {
     }
     self->has_end |= jw_span_starts(line, "vm_info:");
     if (read_listed_thread(self, line) || read_marked_line(self, line) || jw_hs_err_process_line(snapshot, line))
-        return;
-    if (self->section == IN_COMPILE_TASK || self->section == IN_ACTIVE_TASKS)
+        self->has_body = true;
+    else if (self->section == IN_COMPILE_TASK || self->section == IN_ACTIVE_TASKS)
         read_compile_task(self, line);
 }
 
@@ -392,11 +403,27 @@ static void finish_crashed_thread(reader *self) {
     }
 }
 
+/* A thread that crashes meanwhile says so on the console, in the middle of whatever line is being written. */
+static jw_span mend_line(jw_snapshot *snapshot, jw_lines *lines, jw_span line) {
+    jw_span start, next;
+    for (size_t i = 0; i < MAX_INTERRUPTIONS && jw_take_end(&line, " also had an error]"); i++) {
+        jw_lines ahead = *lines;
+        if (!jw_match(line, "%S[thread ", &start) || jw_span_empty(start))
+            return (jw_span){0};
+        if (!jw_next_line(&ahead, &next) || jw_span_empty(next) || jw_span_starts(next, "#"))
+            return start;
+        *lines = ahead;
+        line =
+            jw_span_of(jw_arena_format(&snapshot->arena, "%s %s", jw_keep(snapshot, start), jw_keep(snapshot, next)));
+    }
+    return line;
+}
+
 void jw_read_hs_err(jw_report_text text, jw_snapshot *snapshot) {
     reader self = {.snapshot = snapshot};
     snapshot->vm.kind = JW_VM_HOTSPOT;
     for (jw_span line; jw_next_line(&text.lines, &line);)
-        read_line(&self, line);
+        read_line(&self, mend_line(snapshot, &text.lines, line));
     snapshot->crash.message = jw_keep_joined(snapshot, &self.message, " ");
     if (self.mappings.count)
         jw_add_number_fact(snapshot, JW_FACT_MAP_COUNT, self.mappings.count);
@@ -404,6 +431,8 @@ void jw_read_hs_err(jw_report_text text, jw_snapshot *snapshot) {
         crashed_thread(&self);
     if (snapshot->crash.thread)
         finish_crashed_thread(&self);
+    if (self.processed && self.processed != snapshot->crash.thread)
+        jw_hs_err_merge_stacks(snapshot, &(jw_hs_err_stack){0}, &self.processed_java, self.processed);
     if (!snapshot->crash.happened)
         jw_snapshot_warn(snapshot, "this part of an hs_err file does not tell of the crash; its start does");
     else if (!self.has_body)

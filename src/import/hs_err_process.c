@@ -1,27 +1,17 @@
 /* What an hs_err file tells of the VM, the process and the machine. */
 #include "import/hs_err.h"
 
+#include "base/text.h"
 #include "import/hotspot_text.h"
 #include "snapshot/facts.h"
 
 /* libjvm lies in HOME/lib/server, in HOME/lib/CPU/server until JDK 8, and in HOME\bin\server on Windows. */
-static void find_java_home(jw_snapshot *snapshot, const char *name, jw_span path) {
-    jw_span home;
-    if ((jw_span_starts(jw_span_of(name), "libjvm.") && jw_match(path, "%S/lib/", &home)) ||
-        (strcmp(name, "jvm.dll") == 0 && jw_match(path, "%S\\bin\\", &home)))
-        snapshot->vm.java_home = jw_keep(snapshot, home);
-}
-
 static void add_module(jw_snapshot *snapshot, jw_span path, jw_range range) {
-    jw_module_info module = {jw_keep_file_name(snapshot, path), jw_keep(snapshot, path), .range = range};
-    if (!module.name)
-        return;
-    JW_PUSH(&snapshot->arena, &snapshot->modules, module);
-    find_java_home(snapshot, module.name, path);
-}
-
-static bool same_text(jw_span one, jw_span other) {
-    return jw_span_size(one) == jw_span_size(other) && memcmp(one.at, other.at, jw_span_size(one)) == 0;
+    const char *name = jw_add_module(snapshot, path, range);
+    jw_span home;
+    if ((jw_starts_with(name, "libjvm.") && jw_match(path, "%S/lib/", &home)) ||
+        (jw_equals(name, "jvm.dll") && jw_match(path, "%S\\bin\\", &home)))
+        snapshot->vm.java_home = jw_keep(snapshot, home);
 }
 
 /* A line of /proc/PID/maps. A module is a run of one file's mappings, of which one is executable. */
@@ -34,7 +24,7 @@ static void read_linux_mapping(jw_snapshot *snapshot, jw_hs_err_mappings *mappin
     jw_take_end(&path, " (deleted)");
     if (snapshot->crash.has_address && jw_range_has(range, snapshot->crash.address))
         snapshot->crash.mapped_file = jw_keep(snapshot, path);
-    if (!same_text(path, mappings->path))
+    if (!jw_span_equal(path, mappings->path))
         *mappings = (jw_hs_err_mappings){mappings->count, path, range, false};
     mappings->range.end = range.end;
     if (mappings->is_module) {

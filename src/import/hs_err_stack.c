@@ -121,24 +121,12 @@ static size_t find_twin(const jw_hs_err_stack *java, size_t from, const jw_frame
     return JW_NO_FRAME;
 }
 
-/* A stripped system library has no name for the function that starts threads. */
-static bool ends_at_root(const jw_thread *thread) {
-    const jw_frame *last = JW_LAST(&thread->frames);
-    if (last->name || thread->frames.count < 2)
-        return jw_is_thread_root(last->name);
-    const jw_frame *callee = thread->frames.items[thread->frames.count - 2];
-    if (jw_starts_with(last->module, "libc.so") || jw_starts_with(last->module, "libpthread.so"))
-        return jw_is_thread_root(callee->name) || jw_equals(callee->module, "libjvm.so") ||
-               jw_equals(callee->module, "libjli.so");
-    return jw_equals(last->module, "ntdll.dll") && callee->module && strcasecmp(callee->module, "kernel32.dll") == 0;
-}
-
 static const char *why_it_ends(const jw_hs_err_stack *native, const jw_hs_err_stack *java, const jw_thread *thread) {
     if (native->cut || java->cut)
         return native->cut ? native->cut : java->cut;
     if (!native->listed)
         return java->listed ? "the log holds no native frames" : "the text holds no stack";
-    return thread->frames.count && ends_at_root(thread) ? NULL : "the log's stack ends before the thread's root";
+    return jw_ends_at_root(thread) ? NULL : "the log's stack ends before the thread's root";
 }
 
 void jw_hs_err_merge_stacks(jw_snapshot *snapshot, const jw_hs_err_stack *native, const jw_hs_err_stack *java,

@@ -22,7 +22,7 @@ static void read_source(jw_snapshot *snapshot, jw_span source, jw_frame *frame) 
 }
 
 static bool split_frame(jw_span text, jw_span *name, jw_span *source) {
-    return jw_match(text, "%s(%S)", name, source) && jw_span_find(*name, ".");
+    return jw_match(text, "%s(%S)", name, source) && jw_span_find(*name, ".") && jw_span_size(*name) > 1;
 }
 
 /* "LOADER/MODULE/CLASS", "LOADER//CLASS" or "MODULE/CLASS". A hidden class's own slash has a digit after it. */
@@ -118,16 +118,17 @@ static void infer_released_monitor(jw_thread *thread) {
 static void infer_wait(jw_thread *thread) {
     const char *method = innermost_method(thread);
     jw_wait *wait = &thread->wait;
-    bool may_run = thread->state == JW_STATE_RUNNABLE;
-    if (jw_starts_with(method, "java.lang.Object.wait") && !may_run) {
+    if (thread->state == JW_STATE_RUNNABLE || wait->lock.kind == JW_LOCK_CLASS_INIT)
+        return;
+    if (jw_starts_with(method, "java.lang.Object.wait")) {
         wait->kind =
             thread->state == JW_STATE_BLOCKED || wait->kind == JW_WAIT_REENTER ? JW_WAIT_REENTER : JW_WAIT_NOTIFY;
         infer_released_monitor(thread);
-    } else if (jw_ends_with(method, ".Unsafe.park") && !may_run) {
+    } else if (jw_ends_with(method, ".Unsafe.park")) {
         /* ThreadInfo words a park as it does Object.wait(). */
         wait->kind = JW_WAIT_PARK;
         wait->lock.kind = wait->lock.class_name ? JW_LOCK_OWNABLE : wait->lock.kind;
-    } else if (jw_starts_with(method, "java.lang.Thread.sleep") && !may_run && !wait->kind) {
+    } else if (jw_starts_with(method, "java.lang.Thread.sleep") && !wait->kind) {
         wait->kind = JW_WAIT_SLEEP;
     }
 }
@@ -162,4 +163,21 @@ void jw_infer_from_frames(jw_snapshot *snapshot) {
     }
     if (waits_for_a_class)
         find_class_initialisers(snapshot);
+}
+
+void jw_find_owners_by_name(jw_snapshot *snapshot) {
+    static const jw_thread several;
+    jw_arena scratch = {0};
+    jw_map by_name = {0}; /* Equal names are equal pointers. */
+    JW_EACH (thread, &snapshot->threads) {
+        uint64_t name = (uintptr_t)(*thread)->name;
+        jw_map_put(&scratch, &by_name, name, jw_map_get(&by_name, name) ? &several : *thread);
+    }
+    JW_EACH (thread, &snapshot->threads) {
+        jw_wait *wait = &(*thread)->wait;
+        const jw_thread *owner = wait->owner_name ? jw_map_get(&by_name, (uintptr_t)wait->owner_name) : NULL;
+        if (!wait->owner && owner != &several && owner != *thread)
+            wait->owner = owner;
+    }
+    jw_arena_free(&scratch);
 }

@@ -26,3 +26,5 @@ void jw_mount(jw_thread *virtual_thread, jw_thread *carrier);
 /* Fills in what follows from the threads' Java frames: which are virtual, what they wait in, and who initialises a
  * class that another waits for. */
 void jw_infer_from_frames(jw_snapshot *snapshot);
+/* Follows `owner_name` where a wait has no owner yet, if one thread alone has that name. */
+void jw_find_owners_by_name(jw_snapshot *snapshot);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <libiberty/demangle.h>
+#include <strings.h>
 
 /* The demangler's own limit. */
 enum { MAX_MANGLED = DEMANGLE_RECURSION_LIMIT / 2 };
@@ -12,12 +13,13 @@ static bool take_operator(jw_span *rest) {
     if (!jw_take(rest, "operator"))
         return false;
     if (!jw_take(rest, "()"))
-        while (!jw_span_empty(*rest) && *rest->at && strchr("<>=- ", *rest->at))
+        while (!jw_span_empty(*rest) && *rest->at && strchr("<>=-*& ", *rest->at))
             rest->at++;
     return true;
 }
 
-/* Only a template's name has a return type before it. Parentheses that "::" follows belong to the name, as in
+/* A return type stands before a template's name, and on Solaris before any. Parentheses that "::" follows belong to the
+ * name, as in
  * "(anonymous namespace)::run" and "outer(int)::{lambda()#1}::operator()". */
 static jw_span without_signature(jw_span symbol) {
     const char *last_word = symbol.at, *parameters = NULL;
@@ -34,13 +36,13 @@ static jw_span without_signature(jw_span symbol) {
         char letter = *rest.at++;
         if (!depth && letter == '(')
             parameters = rest.at - 1;
-        if (!depth && letter == ' ')
+        if (!depth && (letter == ' ' || letter == '*' || letter == '&'))
             last_word = rest.at;
         depth += letter == '(' || letter == '<' || letter == '{';
         depth -= depth && (letter == ')' || letter == '>' || letter == '}');
     }
     jw_span name = {symbol.at, parameters ? parameters : symbol.end};
-    if (!jw_span_empty(name) && name.end[-1] == '>' && last_word < name.end && !jw_span_find(name, " thunk to "))
+    if (parameters && last_word < name.end && !jw_span_find(name, " thunk to "))
         name.at = last_word;
     return name;
 }
@@ -58,7 +60,7 @@ const char *jw_keep_native_name(jw_snapshot *snapshot, jw_span symbol) {
     return name;
 }
 
-bool jw_is_thread_root(const char *name) {
+static bool is_root(const char *name) {
     static const char *const roots[] = {
         "start_thread",
         "clone",
@@ -81,4 +83,18 @@ bool jw_is_thread_root(const char *name) {
         if (jw_equals(name, roots[i]))
             return true;
     return false;
+}
+
+/* A stripped system library has no name for the function that starts threads. */
+bool jw_ends_at_root(const jw_thread *thread) {
+    if (!thread->frames.count)
+        return false;
+    const jw_frame *last = JW_LAST(&thread->frames);
+    if (last->name || thread->frames.count < 2)
+        return is_root(last->name);
+    const jw_frame *callee = thread->frames.items[thread->frames.count - 2];
+    if (jw_starts_with(last->module, "libc.so") || jw_starts_with(last->module, "libpthread.so"))
+        return is_root(callee->name) || jw_equals(callee->module, "libjvm.so") ||
+               jw_equals(callee->module, "libjli.so") || jw_starts_with(callee->module, "libj9thr");
+    return jw_equals(last->module, "ntdll.dll") && callee->module && strcasecmp(callee->module, "kernel32.dll") == 0;
 }

@@ -7,5 +7,5 @@
  * gives "Foo::bar<int>". NULL if `symbol` is empty. */
 const char *jw_keep_native_name(jw_snapshot *snapshot, jw_span symbol);
 
-/* Whether every thread's native stack ends in a function of this name, or just beneath it in the C library. */
-bool jw_is_thread_root(const char *name);
+/* Whether the thread's last frame is a function that starts threads, or one that only such a function calls. */
+bool jw_ends_at_root(const jw_thread *thread);

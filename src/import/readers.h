@@ -10,12 +10,13 @@ enum { JW_LINES_BEFORE = 3 };
 /* The part of a file that holds one report. */
 typedef struct {
     jw_lines lines;
+    jw_span above;                   /* Back to where the report before it opens. */
     jw_span before[JW_LINES_BEFORE]; /* The nearest lines above that are not blank, nearest first. */
 } jw_report_text;
 
 typedef void jw_text_reader(jw_report_text text, jw_snapshot *snapshot);
 
-jw_text_reader jw_read_hs_err, jw_read_thread_dump, jw_read_thread_dump_json;
+jw_text_reader jw_read_hs_err, jw_read_thread_dump, jw_read_thread_dump_json, jw_read_javacore, jw_read_openj9_console;
 
 /* Takes one object from `rest`. `path` is for errors. */
 JW_MUST_USE jw_error *jw_read_saved_json(jw_span *rest, const char *path, jw_snapshot *snapshot);

@@ -4,13 +4,16 @@ enum { MAX_CONTEXT = 1024 };
 
 static const jw_report_kind hs_err = {JW_SOURCE_HS_ERR, jw_read_hs_err},
                             thread_dump = {JW_SOURCE_THREAD_DUMP, jw_read_thread_dump},
-                            thread_dump_json = {JW_SOURCE_THREAD_DUMP, jw_read_thread_dump_json};
+                            thread_dump_json = {JW_SOURCE_THREAD_DUMP, jw_read_thread_dump_json},
+                            javacore = {JW_SOURCE_JAVACORE, jw_read_javacore},
+                            console = {JW_SOURCE_OPENJ9_CONSOLE, jw_read_openj9_console};
 
 /* Text that starts a line in only one kind of report. */
 typedef struct {
     const char *text;
     const jw_report_kind *kind;
     const char *context; /* If not NULL, a pattern that must match from there on. */
+    bool takes_lines;    /* The pattern may run past the line's end. */
 } mark;
 
 /* Each of these opens a report, which runs to the next. */
@@ -19,14 +22,23 @@ static const mark openings[] = {
     {"# An unexpected error has been detected by", &hs_err},
     {"# There is insufficient memory for the Java", &hs_err},
     {"Full thread dump ", &thread_dump, "Full thread dump %s VM"},
-    {"Attaching to process ID ", &thread_dump, "Attaching to process ID %sDeadlock Detection:"},
-    {"\"threadDump\"", &thread_dump_json, "\"threadDump\" : {"},
+    {"Attaching to process ID ", &thread_dump, "Attaching to process ID %sDeadlock Detection:", true},
+    {"\"threadDump\"", &thread_dump_json, "\"threadDump\" : {", true},
+    {"0SECTION ", &javacore, "0SECTION TITLE"},
+    {"Type=", &console, "Type=%s vmState=0x"},
 };
 _Static_assert(JW_COUNT(openings) <= JW_MAX_OPENINGS, "each opening has its place");
 
 /* A text with no opening is one report, if it holds any of these. The first in this list decides. */
 static const mark excerpts[] = {
+    {"3XMTHREADINFO ", &javacore},
+    {"1TISIGINFO ", &javacore},
+    {"1XHEXCP", &javacore},
+    {"2LKDEADLOCKTHR ", &javacore},
+    {"----------- Stack Backtrace -----------", &console},
+    {"Method_being_compiled=", &console},
     {"# JRE version:", &hs_err},
+    {"# ", &hs_err, "# %s, pid=%u, tid="},
     {"# Problematic frame:", &hs_err},
     {"Current thread (0x", &hs_err},
     {"Native frames: (J=", &hs_err},
@@ -42,27 +54,31 @@ static const mark excerpts[] = {
     {"Thread ", &thread_dump, "Thread %u: (state = "},
     {"#1 \"main\"", &thread_dump},
     {"#3 \"main\"", &thread_dump},
-    {"#", &thread_dump, "#%u \"%s\"%s(Thread.java:"},
+    {"#", &thread_dump, "#%u \"%s\"%s(Thread.java:", true},
     {"\"", &thread_dump, "\"%s\" %sprio=%u%s tid="},
-    {"\"", &thread_dump, "\"%s\" %sId=%u %sat %w."},
+    {"\"", &thread_dump, "\"%s\" %sId=%u %sat %w.", true},
+    {"JVMDUMP039I ", &console},
+    {"** ASSERTION FAILED ** at ", &console},
     {"Register to memory mapping:", &hs_err},
     {"Dynamic libraries:", &hs_err},
     {"VM Arguments:", &hs_err},
     {"VM Operations (", &hs_err, "VM Operations (%u events)"},
     {"---------------  S Y S T E M", &hs_err},
     {"vm_info: ", &hs_err},
+    {"CPU:", &hs_err, "CPU: total %u ("},
     {"uname:", &hs_err, "uname: %w %u.%u"},
-    {"Heap:", &hs_err, "Heap:%sMetaspace "},
+    {"Heap:", &hs_err, "Heap:%sMetaspace ", true},
 };
 
 /* Text in quotes, such as a thread's name, marks nothing. Only a line's first copy of a mark is tried. */
 static const char *find_mark(jw_span text, const char *from, const mark *wanted) {
     for (const char *found; from && (found = jw_span_find((jw_span){from, text.end}, wanted->text));) {
-        jw_span context = {found, found + JW_MIN(MAX_CONTEXT, text.end - found)};
+        from = jw_span_find((jw_span){found, text.end}, "\n");
+        const char *end = from && !wanted->takes_lines ? from : text.end;
+        jw_span context = {found, found + JW_MIN(MAX_CONTEXT, end - found)};
         bool is_quoted = jw_span_find((jw_span){jw_line_start(text, found), found}, "\"");
         if (!is_quoted && (!wanted->context || jw_match(context, wanted->context, NULL, NULL, NULL, NULL, NULL, NULL)))
             return found;
-        from = jw_span_find((jw_span){found, text.end}, "\n");
     }
     return text.end;
 }
@@ -76,7 +92,7 @@ static size_t earliest_opening(const jw_reports *reports) {
 }
 
 bool jw_find_reports(jw_span text, jw_reports *reports) {
-    *reports = (jw_reports){.text = text};
+    *reports = (jw_reports){.text = text, .last_opening = text.at};
     for (size_t i = 0; i < JW_COUNT(openings); i++)
         reports->next_opening[i] = find_mark(text, text.at, &openings[i]);
     if (reports->next_opening[earliest_opening(reports)] != text.end)
@@ -113,7 +129,9 @@ const jw_report_kind *jw_next_report(jw_reports *reports, jw_report_text *report
             find_mark(text, jw_span_find((jw_span){marked, text.end}, "\n"), &openings[index]);
         extent = (jw_span){marked, reports->next_opening[earliest_opening(reports)]};
     }
-    *report = (jw_report_text){.lines = {extent, jw_learn_prefix(text, marked)}};
+    *report =
+        (jw_report_text){.lines = {extent, jw_learn_prefix(text, marked)}, .above = {reports->last_opening, extent.at}};
+    reports->last_opening = extent.at;
     find_lines_before(text, marked, report);
     return kind;
 }

@@ -12,6 +12,7 @@ enum { JW_MAX_OPENINGS = 12 };
 
 typedef struct {
     jw_span text;
+    const char *last_opening;
     const char *next_opening[JW_MAX_OPENINGS]; /* Where each is next found; the text's end if nowhere. */
     const jw_report_kind *excerpt;             /* Set until a text with no opening has been given. */
     const char *excerpt_mark;

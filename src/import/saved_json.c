@@ -52,6 +52,7 @@ static const jw_frame *read_frame(jw_snapshot *snapshot, const json_t *object) {
         .line = (int32_t)integer(object, "line"),
         .inlined = flag(object, "inlined"),
         .hidden = flag(object, "hidden"),
+        .approximate = flag(object, "approximate"),
         .name = jw_json_keep(snapshot, object, "name"),
         .file = jw_json_keep(snapshot, object, "file"),
         .module = jw_json_keep(snapshot, object, "module"),

@@ -43,6 +43,11 @@ bool jw_span_is(jw_span span, const char *text) {
     return jw_take(&span, text) && jw_span_empty(span);
 }
 
+bool jw_span_equal(jw_span one, jw_span other) {
+    size_t size = jw_span_size(one);
+    return size == jw_span_size(other) && (!size || memcmp(one.at, other.at, size) == 0);
+}
+
 static const char *find_first(jw_span span, const char *part, size_t size) {
     return jw_span_empty(span) ? NULL : memmem(span.at, jw_span_size(span), part, size);
 }

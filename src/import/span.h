@@ -48,6 +48,7 @@ jw_span jw_take_word(jw_span *span);
 
 jw_span jw_span_trim(jw_span span);
 bool jw_span_is(jw_span span, const char *text);
+bool jw_span_equal(jw_span one, jw_span other);
 
 static inline bool jw_span_starts(jw_span span, const char *prefix) {
     return jw_take(&span, prefix);

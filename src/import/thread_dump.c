@@ -391,24 +391,16 @@ static void end_last_stack(reader *self) {
     }
 }
 
-/* Some dumps name an owner. The name is followed only if one thread alone has it. */
 static void link_threads(reader *self) {
-    jw_map by_id = {0}, by_name = {0};
-    JW_EACH (thread, &self->snapshot->threads) {
-        uint64_t name = (uintptr_t)(*thread)->name;
-        jw_map_put(&self->scratch, &by_id, (uint64_t)(*thread)->java_id, *thread);
-        jw_map_put(&self->scratch, &by_name, name, jw_map_get(&by_name, name) ? (void *)self : *thread);
-    }
+    jw_map by_id = {0};
+    JW_EACH (thread, &self->snapshot->threads)
+        if ((*thread)->java_id)
+            jw_map_put(&self->scratch, &by_id, (uint64_t)(*thread)->java_id, *thread);
     JW_EACH (carrier, &self->carriers)
         jw_mount(jw_map_get(&by_id, carrier->id), carrier->thread);
     JW_EACH (parked, &self->parked)
         parked->thread->wait.owner = jw_map_get(&by_id, parked->id);
-    JW_EACH (thread, &self->snapshot->threads) {
-        jw_wait *wait = &(*thread)->wait;
-        void *owner = wait->owner_name ? jw_map_get(&by_name, (uintptr_t)wait->owner_name) : NULL;
-        if (!wait->owner && owner != self)
-            wait->owner = owner;
-    }
+    jw_find_owners_by_name(self->snapshot);
 }
 
 void jw_read_thread_dump(jw_report_text text, jw_snapshot *snapshot) {

@@ -71,10 +71,12 @@ static void read_attribute(jw_span word, jw_thread *thread) {
         thread->is_virtual = true;
 }
 
-/* JDK 5 has no line for the state. These words are as sure as that line; its others are not. */
+/* JDK 5 has no line for the state, and does not say whether a wait has a time limit. */
 static jw_thread_state state_in_header(jw_span text) {
     if (jw_span_find(text, " waiting for monitor entry"))
         return JW_STATE_BLOCKED;
+    if (jw_span_find(text, " in Object.wait()"))
+        return JW_STATE_WAITING;
     return jw_span_find(text, " runnable") ? JW_STATE_RUNNABLE : JW_STATE_UNKNOWN;
 }
 
