@@ -1,0 +1,167 @@
+/* The order of the stages, and the verdict. */
+#include "bisect/search.h"
+
+#include "base/text.h"
+
+const char *jw_bisect_verdict_name(jw_bisect_verdict verdict) {
+    static const char *const names[] = {"inconclusive", "no-failure", "not-jit", "jit"};
+    return names[verdict];
+}
+
+const char *jw_tier_name(jw_tier tier) {
+    static const char *const names[JW_TIER_COUNT] = {NULL, "c1", "c2", "jit", "aot"};
+    return names[tier];
+}
+
+const char *jw_stage_name(jw_stage stage) {
+    static const char *const names[JW_STAGE_COUNT] = {
+        "measuring the failure rate", "making the failure likelier", "finding the compiler",
+        "narrowing the methods",      "confirming the workaround",   "confirming the reproducer",
+        "trying the optimisations",
+    };
+    return names[stage];
+}
+
+static const char *compiler_name(jw_tier tier) {
+    static const char *const names[JW_TIER_COUNT] = {"the JIT", "C1", "C2", "the JIT", "the AOT compiler"};
+    return names[tier];
+}
+
+static void conclude_not_jit(jw_search *search, const jw_trial *off) {
+    jw_bisect_result *result = search->result;
+    jw_tally tally = jw_tally_of(search, off);
+    jw_note_finding(search, "With %s, it fails in %zu of %zu runs.", off->options, tally.failed, jw_tally_runs(tally));
+    result->verdict = JW_BISECT_NOT_JIT;
+    result->confidence = 1;
+    result->summary = jw_equals(search->failure, JW_FAILURE_TIMEOUT)
+                          ? "It runs out of time with no compiled code too. The interpreter is slow, so make sure "
+                            "that --timeout leaves it enough."
+                          : "It fails in the same way with no compiled code at all.";
+}
+
+/* Turns the compilers off from the top. The interpreter, which is slow, is needed only if that does not cure it. */
+static bool find_tier(jw_search *search) {
+    const jw_tier_switch *tiers = search->dialect->tiers, *last = &tiers[JW_COUNT(search->dialect->tiers) - 1];
+    unsigned left = search->result->vm->tiers ? search->result->vm->tiers : JW_TIER_BIT(last->tier);
+    bool certain = true;
+    for (const jw_tier_switch *step = tiers; left && step <= last && !jw_stopped(search); step++) {
+        if (!(left & JW_TIER_BIT(step->tier)))
+            continue;
+        left &= ~JW_TIER_BIT(step->tier);
+        const char *off = left ? step->off : last->off;
+        jw_trial trial = jw_with(search, search->base, off);
+        jw_cure cure = jw_cures(search, &trial, &search->base, JW_RISK_TIER, JW_COUNT(search->dialect->tiers));
+        if (cure == JW_CURED) {
+            jw_note_finding(search, "With %s, none of %zu runs fails.", off, jw_tally_of(search, &trial).passed);
+            search->result->tier = certain ? step->tier : JW_TIER_UNKNOWN;
+            search->tier_off = off;
+            search->jit_proven = true;
+            return true;
+        }
+        if (cure == JW_NOT_CURED && !left) {
+            conclude_not_jit(search, &trial);
+            return false;
+        }
+        if (cure == JW_NOT_CURED)
+            jw_note_finding(search, "It fails with %s too.", off);
+        else if (!jw_stopped(search))
+            jw_note_finding(search, "The runs with %s show nothing: they end in another way, or the failure has gone.",
+                            off);
+        certain &= cure == JW_NOT_CURED;
+    }
+    return !jw_stopped(search);
+}
+
+static void blame(jw_search *search, const jw_culprits *culprits) {
+    jw_bisect_result *result = search->result;
+    const char *names = "";
+    for (size_t i = 0; culprits && i < culprits->trial.allowed; i++) {
+        const char *name = culprits->trial.methods[i]->name;
+        JW_PUSH(search->arena, &result->methods, name);
+        if (i >= culprits->own_count)
+            JW_PUSH(search->arena, &result->inlined, name);
+        const char *link = i == 0 ? "" : i == culprits->own_count ? " and inlines " : " and ";
+        names = jw_arena_format(search->arena, "%s%s%s", names, link, name);
+    }
+    result->verdict = JW_BISECT_JIT;
+    result->summary =
+        culprits
+            ? jw_arena_format(search->arena, "It fails when %s compiles %s.", compiler_name(result->tier), names)
+            : jw_arena_format(search->arena, "It fails only with %s, but no small set of methods is enough for that.",
+                              compiler_name(result->tier));
+}
+
+/* One failure of a trial proves that its methods are enough, unless the command also fails by itself now and then.
+ * A workaround rules that out. Where there is none, the trial is compared with one that compiles nothing. */
+static bool search_methods(jw_search *search, jw_culprits *culprits) {
+    search->stage = JW_STAGE_METHODS;
+    search->survey = jw_take_survey(search, search->base, JW_LOG_METHODS);
+    if (!search->survey || !jw_find_culprits(search, &search->base, culprits))
+        return false;
+    jw_note_finding(search, "Of the %zu methods that the compilers worked on, %zu %s enough: %s%s.",
+                    search->survey->methods.count, culprits->trial.allowed, culprits->trial.allowed > 1 ? "are" : "is",
+                    culprits->trial.methods[0]->name, culprits->trial.allowed > 1 ? ", ..." : "");
+    search->stage = JW_STAGE_WORKAROUND;
+    if (jw_avoid_methods(search, culprits) || jw_check_culprits(search, culprits) == JW_CURED)
+        return true;
+    if (!jw_stopped(search))
+        jw_note_finding(search, "That did not hold when it was checked.");
+    return false;
+}
+
+/* What a compiler was blamed for may have been the passing of time: a cache that got warm, a disk that filled up. */
+static bool still_fails(jw_search *search) {
+    jw_observation seen[JW_MAX_JOBS];
+    jw_tally before = jw_tally_of(search, &search->base), now = before;
+    size_t limit = jw_tally_runs(before) + jw_patience(search);
+    while (!jw_stopped(search) && now.failed == before.failed && jw_tally_runs(now) < limit) {
+        jw_repeat(search, &search->base, seen);
+        now = jw_tally_of(search, &search->base);
+    }
+    return now.failed > before.failed;
+}
+
+static void search_all(jw_search *search) {
+    jw_bisect_result *result = search->result;
+    if (!jw_measure_rate(search))
+        return;
+    search->stage = JW_STAGE_PROVOKE;
+    jw_provoke(search, &search->base, false);
+    search->stage = JW_STAGE_TIER;
+    if (!find_tier(search))
+        return;
+
+    jw_culprits culprits;
+    bool found = search_methods(search, &culprits);
+    if (!found && !(search->jit_proven && still_fails(search) && jw_avoid_broadly(search) == JW_CURED)) {
+        if (!jw_stopped(search)) {
+            result->tier = JW_TIER_UNKNOWN;
+            result->summary = "The runs do not agree on a cause. The failure may come and go with time, or have "
+                              "two causes that look alike, which --fail-on can tell apart.";
+        }
+        return;
+    }
+    blame(search, found ? &culprits : NULL);
+    bool avoided = found && result->workaround.count;
+
+    search->stage = JW_STAGE_REPRODUCE;
+    jw_find_reproducer(search, found ? &culprits : NULL);
+    if (jw_stopped(search))
+        return;
+    search->stage = JW_STAGE_OPTIMISATIONS;
+    jw_find_optimisations(search);
+    if (!avoided)
+        jw_avoid_broadly(search);
+    jw_read_dials(search);
+}
+
+jw_error *jw_bisect(jw_arena *arena, jw_lab *lab, const jw_bisect_settings *settings, jw_bisect_result *result) {
+    *result = (jw_bisect_result){0};
+    jw_search search = {arena, lab, settings, result, .base = {""}};
+    search_all(&search);
+    if (result->verdict == JW_BISECT_JIT)
+        result->confidence = 1 - search.risk;
+    if (!result->summary)
+        result->summary = jw_arena_format(arena, "The search stopped while %s.", jw_stage_name(search.stage));
+    return search.error ? search.error : jw_arena_check(arena);
+}

@@ -1,0 +1,213 @@
+/* Makes runs, counts them, and decides when they are enough. */
+#include "bisect/search.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+/* Even where the failure was certain: a change may only make it rarer. */
+enum { FEWEST_PASSES = 6 };
+
+/* The runs that each stage takes, as seen in simulations: a part that is fixed, and one for each run in which the
+ * failure shows once. */
+static double runs_left(const jw_search *search) {
+    static const struct {
+        double fixed, per_failure;
+    } costs[JW_STAGE_COUNT] = {
+        [JW_STAGE_RATE] = {0, 4},           [JW_STAGE_PROVOKE] = {4, 1},   [JW_STAGE_TIER] = {0, 10},
+        [JW_STAGE_METHODS] = {0, 22},       [JW_STAGE_REPRODUCE] = {2, 3}, [JW_STAGE_WORKAROUND] = {0, 10},
+        [JW_STAGE_OPTIMISATIONS] = {0, 90},
+    };
+    double rate = jw_tally_rate(jw_tally_of(search, &search->base)), left = 0;
+    if (rate == 0)
+        return 0;
+    for (jw_stage stage = search->stage; stage < JW_STAGE_COUNT; stage++) {
+        double stage_rate = stage == JW_STAGE_WORKAROUND ? jw_tally_rate(search->result->baseline) : rate;
+        double cost = costs[stage].fixed + costs[stage].per_failure / stage_rate;
+        if (stage == search->stage && search->doubt > 0)
+            left += (search->doubt + 1) / jw_information(jw_best_exposure(rate), rate);
+        else
+            left += fmax(cost - (double)search->result->stage_runs[stage], cost / 10);
+    }
+    return ceil(left);
+}
+
+static void report(const jw_search *search, const char *finding) {
+    if (!search->settings->report)
+        return;
+    size_t runs = search->result->runs;
+    double left = runs_left(search);
+    if (search->settings->max_runs)
+        left = fmin(left, (double)(search->settings->max_runs - runs));
+    double seconds = runs ? left * search->seconds / (double)runs : 0;
+    jw_bisect_progress progress = {search->stage, finding, runs, (size_t)left, seconds};
+    search->settings->report(search->settings->context, &progress);
+}
+
+void jw_note_finding(jw_search *search, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *finding = jw_arena_vformat(search->arena, format, arguments);
+    va_end(arguments);
+    JW_PUSH(search->arena, &search->result->evidence, finding);
+    report(search, finding);
+}
+
+size_t jw_width(const jw_search *search) {
+    size_t width = search->lab->width(search->lab), limit = search->settings->max_runs;
+    return limit ? JW_MAX(JW_MIN(width, limit - search->result->runs), 1) : width;
+}
+
+jw_outcome jw_outcome_of(const jw_search *search, const jw_observation *seen) {
+    if (seen->refused && !search->always_refuses)
+        return JW_RUN_OTHER;
+    if (!seen->failure || jw_equals(seen->failure, search->normal_failure))
+        return JW_RUN_PASSED;
+    bool same =
+        jw_equals(seen->failure, search->failure) && (!search->detail || jw_equals(seen->detail, search->detail));
+    return same ? JW_RUN_FAILED : JW_RUN_OTHER;
+}
+
+jw_tally jw_tally_of(const jw_search *search, const jw_trial *trial) {
+    jw_arena scratch = {0};
+    const char *key = jw_trial_key(&scratch, trial);
+    const jw_tally *tally = jw_dictionary_get(&search->tallies, key, strlen(key));
+    jw_arena_free(&scratch);
+    return tally ? *tally : (jw_tally){0};
+}
+
+void jw_set_tally(jw_search *search, const jw_trial *trial, jw_tally tally) {
+    const char *key = jw_trial_key(search->arena, trial);
+    jw_tally *kept = JW_NEW(search->arena, jw_tally);
+    if (!kept)
+        return;
+    *kept = tally;
+    jw_dictionary_put(search->arena, &search->tallies, key, strlen(key), kept);
+    if (!*key)
+        search->result->baseline = tally;
+}
+
+void jw_run(jw_search *search, const jw_trial *trials, size_t count, jw_observation *seen) {
+    jw_bisect_result *result = search->result;
+    memset(seen, 0, count * sizeof *seen);
+    if (!jw_stopped(search) && search->settings->max_runs && result->runs >= search->settings->max_runs)
+        result->stop = JW_STOP_MAX_RUNS;
+    if (jw_stopped(search))
+        return;
+    search->error = jw_arena_check(search->arena);
+    if (!search->error)
+        search->error = search->lab->run(search->lab, result->vm, trials, count, seen);
+    for (size_t i = 0; i < count; i++) {
+        if (!seen[i].finished) {
+            result->stop = JW_STOP_INTERRUPT;
+            continue;
+        }
+        result->runs++;
+        result->stage_runs[search->stage]++;
+        search->seconds += seen[i].seconds / (double)count;
+        jw_tally tally = jw_tally_of(search, &trials[i]);
+        jw_tally_add(&tally, jw_outcome_of(search, &seen[i]));
+        jw_set_tally(search, &trials[i], tally);
+    }
+    if (search->error)
+        result->stop = JW_STOP_ERROR;
+    report(search, NULL);
+}
+
+size_t jw_repeat(jw_search *search, const jw_trial *trial, jw_observation *seen) {
+    jw_trial trials[JW_MAX_JOBS];
+    size_t count = jw_width(search);
+    for (size_t i = 0; i < count; i++)
+        trials[i] = *trial;
+    jw_run(search, trials, count, seen);
+    return count;
+}
+
+jw_trial jw_with(jw_search *search, jw_trial trial, const char *options) {
+    trial.options = jw_join_options(search->arena, trial.options, options);
+    return trial;
+}
+
+bool jw_is_unusable(const jw_search *search, jw_tally tally) {
+    jw_tally usual = search->result->baseline;
+    size_t allowance = 1 + 4 * usual.other / JW_MAX(usual.failed + usual.passed, 1) + (usual.other ? 2 : 0);
+    return tally.other > allowance * (2 + tally.failed + tally.passed);
+}
+
+/* At the known rate, so many passes in a row happen once in 20,000 times. */
+size_t jw_patience(const jw_search *search) {
+    jw_tally base = jw_tally_of(search, &search->base);
+    return 10 * jw_tally_runs(base) / JW_MAX(base.failed, 1);
+}
+
+static bool may_yet_fail(const jw_search *search, const jw_trial *trial) {
+    jw_tally tally = jw_tally_of(search, trial);
+    return !jw_stopped(search) && !tally.failed && !jw_is_unusable(search, tally) &&
+           jw_tally_runs(tally) < jw_patience(search);
+}
+
+bool jw_fails(jw_search *search, const jw_trial *trial) {
+    jw_observation seen[JW_MAX_JOBS];
+    while (may_yet_fail(search, trial))
+        jw_repeat(search, trial, seen);
+    return jw_tally_of(search, trial).failed > 0;
+}
+
+const jw_survey *jw_take_survey(jw_search *search, jw_trial trial, jw_logging logging) {
+    jw_observation seen[JW_MAX_JOBS];
+    const jw_survey *survey = NULL;
+    trial.logging = logging;
+    do {
+        size_t count = jw_repeat(search, &trial, seen);
+        for (size_t i = 0; i < count; i++) {
+            if (seen[i].survey && jw_outcome_of(search, &seen[i]) == JW_RUN_FAILED)
+                return seen[i].survey;
+            survey = seen[i].survey ? seen[i].survey : survey;
+        }
+    } while (may_yet_fail(search, &trial));
+    return survey;
+}
+
+jw_cure jw_cures(jw_search *search, const jw_trial *trial, const jw_trial *failing, double share, size_t tries) {
+    jw_observation seen[JW_MAX_JOBS];
+    size_t patience = JW_MAX(jw_patience(search), *failing->options ? 0 : jw_tally_runs(search->result->baseline));
+    for (;;) {
+        jw_tally with = jw_tally_of(search, trial), without = jw_tally_of(search, failing);
+        double risk = jw_chance_of_luck(without, with.passed) * (double)tries;
+        if (with.failed)
+            return JW_NOT_CURED;
+        if (jw_stopped(search) || jw_is_unusable(search, with) ||
+            jw_tally_runs(without) > patience * (without.failed + 1))
+            return JW_UNCLEAR;
+        bool unlikely = risk <= share * (1 - search->settings->confidence);
+        if (unlikely && with.passed >= FEWEST_PASSES) {
+            search->risk += risk;
+            return JW_CURED;
+        }
+        /* For a rare failure, the fewest runs are needed when those of the cure are e - 1 times the others. */
+        bool behind = (double)with.passed > (M_E - 1) * (double)(without.failed + without.passed);
+        jw_repeat(search, !unlikely && behind ? failing : trial, seen);
+    }
+}
+
+bool jw_locate(jw_search *search, jw_belief *belief, jw_trial_maker *make_trial, const void *context) {
+    /* A wrong answer costs runs, not truth: what comes of it is checked by claims. */
+    static const double settled = 0.95;
+    jw_question questions[JW_MAX_JOBS];
+    jw_trial trials[JW_MAX_JOBS];
+    jw_observation seen[JW_MAX_JOBS];
+    while (!jw_stopped(search) && !jw_belief_settle(belief, settled)) {
+        size_t count = jw_width(search);
+        for (size_t i = 0; i < count; i++) {
+            questions[i] = jw_belief_question(belief, i, count);
+            trials[i] = make_trial(search, context, questions[i]);
+        }
+        search->doubt = jw_belief_doubt(belief);
+        jw_run(search, trials, count, seen);
+        for (size_t i = 0; i < count; i++)
+            if (seen[i].finished)
+                jw_belief_learn(belief, questions[i], jw_outcome_of(search, &seen[i]) == JW_RUN_FAILED);
+    }
+    search->doubt = 0;
+    return jw_belief_settle(belief, settled);
+}

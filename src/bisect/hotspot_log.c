@@ -1,0 +1,174 @@
+/* Reads the log that HotSpot writes under -XX:+LogVMOutput: what it would have printed, escaped, inside XML. The log
+ * of a JVM that crashed just stops, and threads write into each other's lines, so it is read line by line. */
+#include "bisect/hotspot.h"
+
+#include "base/text.h"
+
+typedef struct {
+    jw_arena *arena;
+    jw_arena scratch; /* For one line. */
+    jw_survey *survey;
+} reader;
+
+static char *put_utf8(char *to, unsigned unit) {
+    if (unit >= 0x800) {
+        *to++ = (char)(0xe0 | unit >> 12);
+        *to++ = (char)(0x80 | (unit >> 6 & 0x3f));
+    } else if (unit >= 0x80) {
+        *to++ = (char)(0xc0 | unit >> 6);
+    }
+    *to++ = (char)(unit >= 0x80 ? 0x80 | (unit & 0x3f) : unit ? unit : '?');
+    return to;
+}
+
+/* Undoes XML's entities and the \u00e9 in names. What comes out is modified UTF-8, and never longer. */
+static void unescape(char *text) {
+    static const struct {
+        const char *entity;
+        char character;
+    } entities[] = {{"&lt;", '<'}, {"&gt;", '>'}, {"&amp;", '&'}, {"&quot;", '"'}, {"&apos;", '\''}};
+    char *to = text;
+    while (*text) {
+        size_t i = *text == '&' ? 0 : JW_COUNT(entities);
+        while (i < JW_COUNT(entities) && !jw_starts_with(text, entities[i].entity))
+            i++;
+        if (i < JW_COUNT(entities)) {
+            text += strlen(entities[i].entity);
+            *to++ = entities[i].character;
+        } else if (text[0] == '\\' && text[1] == 'u' && strspn(text + 2, "0123456789abcdef") >= 4) {
+            to = put_utf8(to, (unsigned)strtoul((char[]){text[2], text[3], text[4], text[5], 0}, NULL, 16));
+            text += 6;
+        } else {
+            *to++ = *text++;
+        }
+    }
+    *to = '\0';
+}
+
+static const char *keep(const reader *in, const char *text, size_t size) {
+    return jw_text_from_utf8(in->arena, text, size);
+}
+
+/* "     bool UseSuperWord       = true       {C2 product} {default}". JDK 8 has ":=" for a flag that was set. */
+static void read_flag(reader *in, const char *line) {
+    const char *type = line + strspn(line, " ");
+    const char *name = type + strspn(type, JW_IDENTIFIER);
+    name += strspn(name, " ");
+    size_t name_size = strspn(name, JW_IDENTIFIER);
+    const char *value = name + name_size + strspn(name + name_size, " :");
+    const char *kind = strchr(value, '{');
+    if (!name_size || !jw_starts_with(value, "= ") || !kind)
+        return;
+    value += strlen("= ");
+    size_t value_size = (size_t)(kind - value);
+    while (value_size && value[value_size - 1] == ' ')
+        value_size--;
+    jw_flag flag = {keep(in, name, name_size), keep(in, value, value_size), keep(in, kind + 1, strcspn(kind + 1, "}"))};
+    JW_PUSH(in->arena, &in->survey->flags, flag);
+}
+
+static const char *value_of(const jw_survey *survey, const char *name) {
+    const jw_flag *flag = jw_survey_flag(survey, name);
+    return flag && *flag->value ? flag->value : NULL;
+}
+
+static bool file_limits_methods(const char *path) {
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char line[JW_LOG_LINE_SIZE];
+    bool limits = false;
+    while (!limits && fgets(line, sizeof line, file))
+        limits = strncasecmp(line + strspn(line, " \t"), "compileonly", strlen("compileonly")) == 0;
+    fclose(file);
+    return limits;
+}
+
+/* A command may start several JVMs, and any of them may be the one that fails. So these only add. */
+static void draw_from_flags(jw_survey *survey) {
+    bool tiered = jw_equals(value_of(survey, "TieredCompilation"), "true");
+    const char *top_level = value_of(survey, "TieredStopAtLevel");
+    bool has_c2 = jw_survey_flag(survey, "DoEscapeAnalysis");
+    if (tiered || !has_c2)
+        survey->tiers |= JW_TIER_BIT(JW_TIER_C1);
+    if (has_c2 && (!tiered || jw_equals(top_level, "4")))
+        survey->tiers |= JW_TIER_BIT(JW_TIER_C2);
+    if (value_of(survey, "CompileCommandFile")) {
+        survey->command_file = value_of(survey, "CompileCommandFile");
+        survey->limited |= file_limits_methods(survey->command_file);
+    }
+    survey->limited |= value_of(survey, "CompileOnly") != NULL;
+}
+
+/* As the VM lists its arguments and flags, or echoes a command. */
+static bool limits_methods(const char *line) {
+    return strcasestr(line, "=compileonly") || strcasestr(line, "= compileonly") || strcasestr(line, ": compileonly");
+}
+
+static void read_vm(reader *in, FILE *log) {
+    char line[JW_LOG_LINE_SIZE];
+    bool version_follows = false;
+    while (jw_read_log_line(log, line, sizeof line)) {
+        if (version_follows)
+            in->survey->version = keep(in, line, strlen(line));
+        version_follows = jw_equals(line, "<release>");
+        if (jw_equals(line, "[Global flags]"))
+            in->survey->flags.count = 0; /* Those of the last JVM to start are kept. */
+        unescape(line);
+        in->survey->limited |= limits_methods(line);
+        read_flag(in, line);
+    }
+    draw_from_flags(in->survey);
+}
+
+/* "    136   48 %  b  4       demo.Sum::of @ 5 (28 bytes)" is a compilation, at level 4. Without tiers it has no level.
+ * "        @ 1   demo.Sum::add (7 bytes)   inline (hot)" is a call that a compiler looked at. */
+static void read_method(reader *in, const char *line) {
+    const char *colons = strstr(line, "::");
+    const char *end = colons ? strstr(colons, " bytes)") : NULL;
+    if (!end)
+        return;
+    end = memrchr(colons, '(', (size_t)(end - colons));
+    const char *entry = end ? memmem(colons, (size_t)(end - colons), " @ ", 3) : NULL;
+    const char *name = colons + strlen("::"), *holder = colons;
+    if (!end || (end = entry ? entry : end - 1) <= name)
+        return;
+    while (holder > line && holder[-1] != ' ')
+        holder--;
+    const char *level = holder;
+    while (level > line && level[-1] == ' ')
+        level--;
+    if (holder == colons || level - line < 2)
+        return;
+
+    const char *stable =
+        jw_stable_method_name(&in->scratch, holder, (size_t)(colons - holder), name, (size_t)(end - name));
+    jw_method *method = jw_survey_method(in->arena, in->survey, stable, NULL);
+    if (!method)
+        return;
+    bool by_c1 = level[-2] == ' ' && level[-1] >= '1' && level[-1] <= '3';
+    if (!memchr(line, '@', (size_t)(holder - line)))
+        method->tiers |= JW_TIER_BIT(by_c1 ? JW_TIER_C1 : JW_TIER_C2);
+}
+
+static void read_methods(reader *in, FILE *log) {
+    static const char intrinsic[] = "<intrinsic id='";
+    char line[JW_LOG_LINE_SIZE];
+    while (jw_read_log_line(log, line, sizeof line)) {
+        if (jw_starts_with(line, intrinsic)) {
+            char *id = line + strlen(intrinsic);
+            id[strspn(id, JW_IDENTIFIER)] = '\0';
+            if (*id)
+                jw_survey_intrinsic(in->arena, in->survey, id);
+        } else if (line[0] != '<') {
+            unescape(line);
+            read_method(in, line);
+            jw_arena_free(&in->scratch);
+        }
+    }
+}
+
+void jw_hotspot_read_log(jw_arena *arena, FILE *log, jw_logging logging, jw_survey *survey) {
+    reader in = {arena, .survey = survey};
+    (logging == JW_LOG_VM ? read_vm : read_methods)(&in, log);
+}

@@ -1,0 +1,287 @@
+#include "bisect/journal.h"
+
+#include "base/text.h"
+#include "bisect/bisect.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FORMAT_FIELD "jaywalk_bisect_journal"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+typedef struct jw_journal_entry {
+    jw_observation seen;
+    size_t jobs;
+    bool taken;
+    struct jw_journal_entry *next; /* Of the same trial. */
+} entry;
+
+typedef struct {
+    entry *first, *last;
+} queue;
+
+/* ---- Writing ---- */
+
+static json_t *text_json(const char *text) {
+    jw_arena scratch = {0};
+    json_t *string = text ? json_string(jw_text_from_utf8(&scratch, text, strlen(text))) : json_null();
+    jw_arena_free(&scratch);
+    return string;
+}
+
+static json_t *subject_json(const jw_journal_subject *subject) {
+    json_t *command = json_array();
+    for (char *const *word = subject->command; *word; word++)
+        json_array_append_new(command, text_json(*word));
+    return json_pack("{si so so sf}", FORMAT_FIELD, JW_JOURNAL_FORMAT, "command", command, "fail_on",
+                     text_json(subject->pattern), "timeout", subject->timeout);
+}
+
+static json_t *tiers_json(unsigned tiers) {
+    json_t *names = json_array();
+    for (jw_tier tier = JW_TIER_C1; tier < JW_TIER_COUNT; tier++)
+        if (tiers & JW_TIER_BIT(tier))
+            json_array_append_new(names, json_string(jw_tier_name(tier)));
+    return names;
+}
+
+static json_t *survey_json(const jw_survey *survey) {
+    if (!survey)
+        return NULL;
+    json_t *flags = json_array(), *methods = json_array(), *intrinsics = json_array();
+    JW_EACH (flag, &survey->flags)
+        json_array_append_new(flags, json_pack("[sss]", flag->name, flag->value, flag->kind));
+    JW_EACH (method, &survey->methods)
+        json_array_append_new(
+            methods, json_pack("[ss?o]", (*method)->name, (*method)->descriptor, tiers_json((*method)->tiers)));
+    JW_EACH (intrinsic, &survey->intrinsics)
+        json_array_append_new(intrinsics, json_string(*intrinsic));
+    return json_pack("{ss ss* so ss* sb so so so}", "dialect", survey->dialect->id, "version", survey->version, "tiers",
+                     tiers_json(survey->tiers), "command_file", survey->command_file, "limited", survey->limited,
+                     "flags", flags, "methods", methods, "intrinsics", intrinsics);
+}
+
+/* Takes over `record`. */
+static jw_error *append(const jw_journal *journal, json_t *record) {
+    if (!record)
+        return jw_fail_no_memory();
+    int failed = json_dumpf(record, journal->file, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(record);
+    if (failed || putc('\n', journal->file) == EOF || fflush(journal->file) != 0 ||
+        fdatasync(fileno(journal->file)) != 0)
+        return jw_fail_errno(errno, "cannot write to the journal %s", journal->path);
+    return NULL;
+}
+
+jw_error *jw_journal_add(jw_journal *journal, const char *key, size_t jobs, const jw_observation *seen) {
+    if (!journal->file)
+        return NULL;
+    return append(journal, json_pack("{ss si sf ss? ss* ss* so* so*}", "trial", key, "jobs", (int)jobs, "seconds",
+                                     seen->seconds, "failure", seen->failure, "detail",
+                                     *seen->detail ? seen->detail : NULL, "suspect", seen->suspect, "refused",
+                                     seen->refused ? json_true() : NULL, "survey", survey_json(seen->survey)));
+}
+
+/* ---- Reading ---- */
+
+static const char *text_of(jw_arena *arena, const json_t *string) {
+    return jw_arena_copy(arena, json_string_value(string));
+}
+
+/* These go into JVM options, so they may be nothing else. */
+static bool is_identifier(const char *text) {
+    return text && *text && !text[strspn(text, JW_IDENTIFIER)];
+}
+
+static unsigned read_tiers(const json_t *names) {
+    unsigned tiers = 0;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        for (jw_tier tier = JW_TIER_C1; tier < JW_TIER_COUNT; tier++)
+            if (jw_equals(json_string_value(json_array_get(names, i)), jw_tier_name(tier)))
+                tiers |= JW_TIER_BIT(tier);
+    return tiers;
+}
+
+static bool read_lists(jw_arena *arena, const json_t *record, jw_survey *survey) {
+    size_t i;
+    json_t *item;
+    json_array_foreach(json_object_get(record, "flags"), i, item) {
+        jw_flag flag = {text_of(arena, json_array_get(item, 0)), text_of(arena, json_array_get(item, 1)),
+                        text_of(arena, json_array_get(item, 2))};
+        if (!is_identifier(flag.name) || !flag.value || !flag.kind)
+            return false;
+        JW_PUSH(arena, &survey->flags, flag);
+    }
+    json_array_foreach(json_object_get(record, "methods"), i, item) {
+        const char *name = json_string_value(json_array_get(item, 0));
+        jw_method *method =
+            name ? jw_survey_method(arena, survey, name, json_string_value(json_array_get(item, 1))) : NULL;
+        if (!method)
+            return false;
+        method->tiers = read_tiers(json_array_get(item, 2));
+    }
+    json_array_foreach(json_object_get(record, "intrinsics"), i, item) {
+        if (!is_identifier(json_string_value(item)))
+            return false;
+        jw_survey_intrinsic(arena, survey, json_string_value(item));
+    }
+    return true;
+}
+
+static const jw_survey *read_survey(jw_arena *arena, const json_t *record) {
+    jw_survey *survey = JW_NEW(arena, jw_survey);
+    if (!survey)
+        return NULL;
+    for (const jw_dialect *const *dialect = jw_dialects; *dialect; dialect++)
+        if (jw_equals(json_string_value(json_object_get(record, "dialect")), (*dialect)->id))
+            survey->dialect = *dialect;
+    survey->version = text_of(arena, json_object_get(record, "version"));
+    survey->tiers = read_tiers(json_object_get(record, "tiers"));
+    survey->command_file = text_of(arena, json_object_get(record, "command_file"));
+    survey->limited = json_is_true(json_object_get(record, "limited"));
+    return survey->dialect && read_lists(arena, record, survey) ? survey : NULL;
+}
+
+static void enqueue(jw_journal *journal, const char *key, entry *run) {
+    queue *same = jw_dictionary_get(&journal->queues, key, strlen(key));
+    if (!same && !(same = JW_NEW(journal->arena, queue)))
+        return;
+    *(same->last ? &same->last->next : &same->first) = run;
+    same->last = run;
+    jw_dictionary_put(journal->arena, &journal->queues, key, strlen(key), same);
+    JW_PUSH(journal->arena, &journal->entries, run);
+}
+
+static bool read_run(jw_journal *journal, json_t *record) {
+    jw_arena *arena = journal->arena;
+    const char *key, *detail = "", *suspect = NULL;
+    json_t *failure, *survey = NULL;
+    json_int_t jobs;
+    int refused = false;
+    entry *run = JW_NEW(arena, entry);
+    if (!run ||
+        json_unpack(record, "{ss sI sF so s?s s?s s?b s?o}", "trial", &key, "jobs", &jobs, "seconds",
+                    &run->seen.seconds, "failure", &failure, "detail", &detail, "suspect", &suspect, "refused",
+                    &refused, "survey", &survey) ||
+        jobs < 1 || jobs > JW_MAX_JOBS || run->seen.seconds < 0 || !(json_is_null(failure) || json_is_string(failure)))
+        return false;
+    run->jobs = (size_t)jobs;
+    run->seen = (jw_observation){true,
+                                 text_of(arena, failure),
+                                 jw_arena_copy(arena, detail),
+                                 jw_arena_copy(arena, suspect),
+                                 refused,
+                                 run->seen.seconds,
+                                 survey ? read_survey(arena, survey) : NULL};
+    enqueue(journal, key, run);
+    return !survey || run->seen.survey;
+}
+
+static jw_error *check_subject(const jw_journal *journal, const json_t *header, const jw_journal_subject *subject) {
+    json_int_t format = json_integer_value(json_object_get(header, FORMAT_FIELD));
+    if (format < 1)
+        return jw_fail(JW_ERROR_FORMAT, "%s is not a journal of jaywalk bisect. Name a new file.", journal->path);
+    if (format > JW_JOURNAL_FORMAT)
+        return jw_fail(JW_ERROR_FORMAT, "%s is a journal of format %lld. Resume it with a later jaywalk.",
+                       journal->path, format);
+    json_t *ours = subject_json(subject);
+    double timeout = json_number_value(json_object_get(header, "timeout"));
+    const char *changed = !json_equal(json_object_get(header, "command"), json_object_get(ours, "command")) ? "command"
+                          : !json_equal(json_object_get(header, "fail_on"), json_object_get(ours, "fail_on"))
+                              ? "--fail-on"
+                          : timeout != subject->timeout ? "--timeout"
+                                                        : NULL;
+    json_decref(ours);
+    return changed ? jw_fail(JW_ERROR_ARGUMENT,
+                             "%s is the journal of a search with another %s, which its first line gives. Use that "
+                             "one, or name a new file.",
+                             journal->path, changed)
+                   : NULL;
+}
+
+typedef struct {
+    size_t number;
+    bool has_header;
+    off_t kept; /* Where the last whole record ends. */
+    bool ended; /* With a newline. */
+} reading;
+
+static jw_error *read_line(jw_journal *journal, const jw_journal_subject *subject, const char *line, size_t size,
+                           reading *state) {
+    size_t skip = state->number++ == 0 && jw_starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    bool ended = line[size - 1] == '\n';
+    if (skip + strspn(line + skip, " \t\r\n") < size) {
+        json_t *record = json_loadb(line + skip, size - skip, 0, NULL);
+        if (!record && !ended && state->has_header) /* A write that a crash cut short. */
+            return NULL;
+        jw_error *error = NULL;
+        if (!state->has_header)
+            error = check_subject(journal, record, subject);
+        else if (!read_run(journal, record))
+            error = jw_fail(JW_ERROR_FORMAT, "line %zu of the journal %s is damaged. Delete that line to go on.",
+                            state->number, journal->path);
+        json_decref(record);
+        JW_TRY(error);
+        state->has_header = true;
+    }
+    state->kept += (off_t)size;
+    state->ended = ended;
+    return NULL;
+}
+
+static jw_error *read_all(jw_journal *journal, const jw_journal_subject *subject) {
+    reading state = {.ended = true};
+    jw_error *error = NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    for (ssize_t size; !error && (size = getline(&line, &capacity, journal->file)) > 0;)
+        error = read_line(journal, subject, line, (size_t)size, &state);
+    free(line);
+    JW_TRY(error);
+    JW_TRY(jw_arena_check(journal->arena));
+    if (!feof(journal->file) || ftruncate(fileno(journal->file), state.kept) != 0 ||
+        fseek(journal->file, 0, SEEK_END) != 0 || (!state.ended && putc('\n', journal->file) == EOF))
+        return jw_fail_errno(errno, "cannot use the journal %s", journal->path);
+    return state.has_header ? NULL : append(journal, subject_json(subject));
+}
+
+jw_error *jw_journal_open(jw_journal *journal, jw_arena *arena, const char *path, const jw_journal_subject *subject) {
+    *journal = (jw_journal){arena, .path = path};
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return jw_fail(JW_ERROR_ARGUMENT, "%s is not a regular file, so it cannot be a journal.", path);
+    journal->file = fopen(path, "a+e");
+    if (!journal->file)
+        return jw_fail_errno(errno, "cannot open the journal %s", path);
+    bool in_use = flock(fileno(journal->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    jw_error *error = in_use ? jw_fail(JW_ERROR_ARGUMENT, "another search is writing to the journal %s.", path)
+                             : read_all(journal, subject);
+    if (error)
+        jw_journal_close(journal);
+    return error;
+}
+
+void jw_journal_close(jw_journal *journal) {
+    if (journal->file)
+        fclose(journal->file);
+    *journal = (jw_journal){0};
+}
+
+bool jw_journal_take(jw_journal *journal, const char *key, jw_observation *seen) {
+    queue *same = jw_dictionary_get(&journal->queues, key, strlen(key));
+    if (!same || !same->first)
+        return false;
+    *seen = same->first->seen;
+    same->first->taken = true;
+    same->first = same->first->next;
+    return true;
+}
+
+size_t jw_journal_next_jobs(jw_journal *journal) {
+    while (journal->first_untaken < journal->entries.count && journal->entries.items[journal->first_untaken]->taken)
+        journal->first_untaken++;
+    return journal->first_untaken < journal->entries.count ? journal->entries.items[journal->first_untaken]->jobs : 0;
+}

@@ -1,0 +1,210 @@
+#include "bisect/symptom.h"
+
+#include "base/text.h"
+#include "bisect/dialect.h"
+#include "explain/explain.h"
+#include "import/import.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <limits.h>
+#include <sys/wait.h>
+
+enum { MAX_CONSOLE_LINES = 200, DETAIL_WORDS = 3 };
+
+/* Which line says most about a failure. */
+enum { RANK_ANY_LINE = 1, RANK_EXCEPTION, RANK_UNCAUGHT };
+
+jw_error *jw_compile_pattern(const char *text, regex_t *pattern) {
+    jw_arena arena = {0};
+    const char *posix = "";
+    bool in_set = false;
+    for (const char *at = text; *at;) {
+        int length = *at == '\\' && at[1] ? 2 : 1;
+        in_set = *at == '[' || (in_set && *at != ']');
+        if (jw_starts_with(at, "\\d"))
+            posix = jw_arena_format(&arena, "%s%s", posix, in_set ? "0-9" : "[0-9]");
+        else
+            posix = jw_arena_format(&arena, "%s%.*s", posix, length, at);
+        at += length;
+    }
+    int fault = regcomp(pattern, posix, REG_EXTENDED | REG_NOSUB);
+    jw_arena_free(&arena);
+    if (!fault)
+        return NULL;
+    char cause[128];
+    regerror(fault, pattern, cause, sizeof cause);
+    return jw_fail(JW_ERROR_ARGUMENT, "\"%s\" is not an extended regular expression, as for grep -E: %s", text, cause);
+}
+
+/* What the VM prints because of the search's own options. */
+static bool is_echo(const char *line) {
+    return jw_starts_with(line, "Picked up ") || jw_starts_with(line, "NOTE: Picked up ") ||
+           jw_starts_with(line, "CompileCommand: ") || jw_starts_with(line, "CompilerOracle: ") ||
+           jw_starts_with(line, "### Excluding ");
+}
+
+static bool is_refusal(const char *line) {
+    for (const jw_dialect *const *dialect = jw_dialects; *dialect; dialect++)
+        for (const char *const *refusal = (*dialect)->refusals; *refusal; refusal++)
+            if (strstr(line, *refusal))
+                return true;
+    return false;
+}
+
+/* The first few words, up to the first number or sign: what follows tends to differ from run to run. */
+static int wording_length(const char *text) {
+    int length = 0;
+    for (int at = 0, words = 0; words < DETAIL_WORDS && isalpha((uint8_t)text[at]); words++) {
+        while (isalpha((uint8_t)text[at]))
+            at++;
+        if (isdigit((uint8_t)text[at]))
+            break;
+        length = at;
+        at += text[at] == ' ';
+    }
+    return length;
+}
+
+/* Finds a word such as java.lang.AssertionError. */
+static const char *find_exception(const char *line, int *length) {
+    for (const char *word = line; *word; word += *length + (word[*length] != '\0')) {
+        *length = (int)strcspn(word, " :\t");
+        const char *end = word + *length;
+        bool named =
+            (*length > 9 && jw_starts_with(end - 9, "Exception")) || (*length > 5 && jw_starts_with(end - 5, "Error"));
+        if (named && memchr(word, '.', (size_t)*length))
+            return word;
+    }
+    return NULL;
+}
+
+/* Of uncaught exceptions and of plain lines the last is kept. Of the exceptions that a test runner prints, the first.
+ */
+static void note_detail(jw_symptoms *symptoms, const char *line) {
+    int length;
+    const char *exception = find_exception(line, &length);
+    int rank = !exception                                     ? RANK_ANY_LINE
+               : jw_starts_with(line, "Exception in thread ") ? RANK_UNCAUGHT
+                                                              : RANK_EXCEPTION;
+    if (rank < symptoms->detail_rank || (rank == RANK_EXCEPTION && symptoms->detail_rank == rank))
+        return;
+    if (exception) {
+        const char *message = exception + length + strspn(exception + length, ": ");
+        snprintf(symptoms->detail, sizeof symptoms->detail, "%.*s%s%.*s", length, exception,
+                 wording_length(message) ? ": " : "", wording_length(message), message);
+    } else if (wording_length(line) && !strstr(line, " VM warning: ")) {
+        snprintf(symptoms->detail, sizeof symptoms->detail, "%.*s", wording_length(line), line);
+    }
+    symptoms->detail_rank = rank;
+}
+
+static void keep_console_report(jw_symptoms *symptoms, const char *line) {
+    if (symptoms->console_lines ? symptoms->console_lines >= MAX_CONSOLE_LINES
+                                : !jw_equals(line, "Unhandled exception"))
+        return;
+    symptoms->console_lines++;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" JW_CRASH_LOG ".console", symptoms->folder);
+    FILE *report = fopen(path, "ae");
+    if (report) {
+        fprintf(report, "%s\n", line);
+        fclose(report);
+    }
+}
+
+static void end_line(jw_symptoms *symptoms) {
+    const char *line = symptoms->line;
+    symptoms->line[symptoms->length] = '\0';
+    symptoms->length = 0;
+    symptoms->refused |= is_refusal(line);
+    if (is_echo(line))
+        return;
+    symptoms->matched |= symptoms->pattern && regexec(symptoms->pattern, line, 0, NULL, 0) == 0;
+    note_detail(symptoms, line);
+    keep_console_report(symptoms, line);
+}
+
+void jw_symptoms_add_output(jw_symptoms *symptoms, const char *bytes, size_t size) {
+    enum { OVERLAP = 1024 };
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '\n') {
+            end_line(symptoms);
+        } else if (bytes[i] != '\r' && bytes[i] != '\0') {
+            symptoms->line[symptoms->length++] = bytes[i];
+        }
+        if (symptoms->length == sizeof symptoms->line - 1) { /* A match may straddle the cut. */
+            end_line(symptoms);
+            memmove(symptoms->line, symptoms->line + sizeof symptoms->line - 1 - OVERLAP, OVERLAP);
+            symptoms->length = OVERLAP;
+        }
+    }
+}
+
+/* Not the report's signature, which names Java methods: those change with what is compiled and inlined. */
+static void describe_crash(jw_arena *arena, const jw_snapshot *snapshot, jw_observation *seen) {
+    jw_report report;
+    jw_error *error = jw_explain_snapshot(arena, snapshot, &report);
+    const jw_crash *crash = &snapshot->crash;
+    const jw_frame *frame = crash->frame;
+    bool in_java = frame && frame->kind == JW_FRAME_JAVA;
+    const char *place = crash->location                                     ? crash->location
+                        : in_java                                           ? "Java code"
+                        : !error && report.cause == JW_CAUSE_STACK_OVERFLOW ? "a stack overflow"
+                        : frame && frame->name                              ? frame->name
+                        : frame && frame->module                            ? frame->module
+                                                                            : "an unknown place";
+    const char *what = crash->location || !crash->signal ? crash->error : crash->signal;
+    seen->detail = jw_arena_format(arena, "%s in %s", what ? what : "an error", place);
+    seen->suspect = in_java ? jw_arena_copy(arena, frame->name) : error ? NULL : report.compiling;
+    jw_error_free(error);
+}
+
+static jw_error *read_crash_log(jw_arena *arena, const char *path, jw_observation *seen) {
+    jw_input *input;
+    JW_TRY(jw_input_open(path, &input));
+    jw_importer *importer = NULL;
+    jw_snapshot *snapshot = NULL;
+    jw_error *error = jw_importer_open(input, &importer);
+    if (!error)
+        error = jw_importer_next(importer, &snapshot);
+    if (snapshot)
+        describe_crash(arena, snapshot, seen);
+    jw_snapshot_free(snapshot);
+    if (importer)
+        jw_importer_close(importer);
+    jw_input_close(input);
+    return error;
+}
+
+static bool find_crash(const jw_symptoms *symptoms, jw_arena *arena, jw_observation *seen) {
+    glob_t logs;
+    if (glob(jw_arena_format(arena, "%s/" JW_CRASH_LOG ".*", symptoms->folder), 0, NULL, &logs) != 0)
+        return false;
+    jw_error *unreadable = read_crash_log(arena, logs.gl_pathv[0], seen);
+    /* A HotSpot log that was cut short is a crash all the same. The words of OpenJ9's may be the program's own. */
+    bool crashed = !unreadable || !jw_ends_with(logs.gl_pathv[0], ".console");
+    jw_error_free(unreadable);
+    globfree(&logs);
+    return crashed;
+}
+
+void jw_symptoms_judge(jw_symptoms *symptoms, jw_arena *arena, const jw_child_ending *ending, jw_observation *seen) {
+    if (symptoms->length)
+        end_line(symptoms);
+    seen->refused = symptoms->refused;
+    seen->detail = "";
+    if (symptoms->matched) {
+        seen->failure = JW_FAILURE_MATCH;
+    } else if (find_crash(symptoms, arena, seen)) {
+        seen->failure = "JVM crash";
+    } else if (ending->timed_out) {
+        seen->failure = JW_FAILURE_TIMEOUT;
+    } else if (WIFSIGNALED(ending->status)) {
+        const char *name = sigabbrev_np(WTERMSIG(ending->status));
+        seen->failure = name ? jw_arena_format(arena, "killed by SIG%s", name) : "killed by a signal";
+    } else if (WEXITSTATUS(ending->status) != 0) {
+        seen->failure = jw_arena_format(arena, "exit status %d", WEXITSTATUS(ending->status));
+        seen->detail = jw_text_from_utf8(arena, symptoms->detail, strlen(symptoms->detail));
+    }
+}

@@ -1,0 +1,183 @@
+#include "supervise/child.h"
+
+#include "base/clock.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CALLER_FD = 3, LONGEST_POLL_MS = 60000, KILL_PATIENCE_S = 10 };
+
+static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
+                        __attribute__((unused)) int type, __attribute__((unused)) struct FTW *place) {
+    remove(path);
+    return 0;
+}
+
+void jw_remove_scratch(const char *folder) {
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void tell_caller(const jw_child_ending *ending) {
+    send(CALLER_FD, ending, sizeof *ending, MSG_NOSIGNAL);
+}
+
+static _Noreturn void become_command(const jw_child_plan *plan) {
+    struct rlimit core;
+    getrlimit(RLIMIT_CORE, &core);
+    core.rlim_cur = 0; /* With the hard limit lowered too, a script's own `ulimit -c` would fail. */
+    setrlimit(RLIMIT_CORE, &core);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);
+    signal(SIGPIPE, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execvpe(plan->command[0], plan->command, plan->environment);
+    tell_caller(&(jw_child_ending){.start_error = errno});
+    _exit(127);
+}
+
+static pid_t parent_of(pid_t pid) {
+    char path[32], line[256];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int fd = open(path, O_RDONLY);
+    if (fd < 0)
+        return 0;
+    ssize_t size = read(fd, line, sizeof line - 1);
+    close(fd);
+    line[JW_MAX(size, 0)] = '\0';
+    const char *name_end = strrchr(line, ')'); /* "PID (NAME) STATE PARENT" */
+    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
+}
+
+/* A child's pid cannot be reused before it is reaped, so no stranger is hit. */
+static void kill_children(void) {
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && parent_of(pid) == getpid())
+            kill(pid, SIGKILL);
+    }
+    closedir(processes);
+}
+
+/* The children of each one that dies become the keeper's own. One that changed its user may never die. */
+static void kill_descendants(void) {
+    uint64_t deadline = jw_now_ns() + KILL_PATIENCE_S * JW_NS_PER_S;
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0 && jw_now_ns() < deadline;) {
+        if (reaped == 0) {
+            kill_children();
+            poll(NULL, 0, 2);
+        }
+    }
+}
+
+static bool reap(pid_t command, int *command_status) {
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (pid == command) {
+            *command_status = status;
+            return true;
+        }
+    }
+    return false;
+}
+
+static jw_child_ending watch(pid_t command, int deaths, double timeout) {
+    jw_child_ending ending = {0};
+    uint64_t start = jw_now_ns();
+    struct pollfd events[] = {{CALLER_FD, POLLIN, 0}, {deaths, POLLIN, 0}};
+    while (!reap(command, &ending.status)) {
+        double left_ms = timeout > 0 ? timeout * 1000 - (double)(jw_now_ns() - start) / JW_NS_PER_MS : INFINITY;
+        ending.timed_out = left_ms <= 0;
+        if (ending.timed_out || events[0].revents) {
+            kill(-command, SIGKILL); /* All at once, so that a script does not go on to its next line. */
+            break;
+        }
+        poll(events, JW_COUNT(events), (int)fmin(ceil(left_ms), LONGEST_POLL_MS));
+        struct signalfd_siginfo death;
+        while (read(deaths, &death, sizeof death) > 0)
+            continue;
+    }
+    return ending;
+}
+
+/* Above all, drops the sockets of other keepers, which must see the caller's end close. */
+static void keep_only_descriptors(int output, int caller) {
+    output = fcntl(output, F_DUPFD, CALLER_FD + 1);
+    caller = fcntl(caller, F_DUPFD, CALLER_FD + 1);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup3(caller, CALLER_FD, O_CLOEXEC);
+    closefrom(CALLER_FD + 1);
+}
+
+static _Noreturn void become_keeper(const jw_child_plan *plan, int output, int caller) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    keep_only_descriptors(output, caller);
+
+    int deaths = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
+    pid_t command = deaths < 0 ? -1 : fork();
+    if (command == 0)
+        become_command(plan);
+    jw_child_ending ending =
+        command < 0 ? (jw_child_ending){.start_error = errno} : watch(command, deaths, plan->timeout);
+    kill_descendants();
+    tell_caller(&ending);
+
+    poll(&(struct pollfd){CALLER_FD, POLLIN, 0}, 1, -1);
+    jw_remove_scratch(plan->scratch);
+    _exit(0);
+}
+
+jw_error *jw_child_start(const jw_child_plan *plan, jw_child *child) {
+    int output[2] = {-1, -1}, link[2] = {-1, -1};
+    bool connected = pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0 &&
+                     socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, link) == 0;
+    pid_t keeper = connected ? fork() : -1;
+    if (keeper == 0)
+        become_keeper(plan, output[1], link[1]);
+    int cause = errno;
+    close(output[1]);
+    close(link[1]);
+    *child = (jw_child){keeper, output[0], link[0]};
+    if (keeper > 0)
+        return NULL;
+    jw_child_release(child);
+    return jw_fail_errno(cause, "cannot start %s", plan->command[0]);
+}
+
+jw_error *jw_child_wait(const jw_child *child, jw_child_ending *ending) {
+    if (TEMP_FAILURE_RETRY(recv(child->ended, ending, sizeof *ending, 0)) != sizeof *ending)
+        return jw_fail(JW_ERROR_SYSTEM, "process %d, which watched over the command, was killed.", child->keeper);
+    return NULL;
+}
+
+void jw_child_release(jw_child *child) {
+    close(child->ended);
+    if (child->keeper > 0)
+        TEMP_FAILURE_RETRY(waitpid(child->keeper, NULL, 0));
+    close(child->output);
+    *child = (jw_child){0, -1, -1};
+}

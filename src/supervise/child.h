@@ -1,0 +1,38 @@
+/* Runs a command so that nothing of it outlives the run.
+ *
+ * A keeper process stands between the caller and the command, in a session of its own, and adopts every orphan. When
+ * the command ends or runs out of time, or the caller goes away (even by SIGKILL), the keeper kills all that is left.
+ * The command reads /dev/null, dumps no core, and does not see the terminal's Ctrl-C. */
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    char *const *command;
+    char *const *environment;
+    double timeout;      /* In seconds. 0 is none. */
+    const char *scratch; /* A folder that the keeper removes, with its files, once the child is released. */
+} jw_child_plan;
+
+typedef struct {
+    pid_t keeper;
+    int output; /* Standard output and error together. Reads do not block. */
+    int ended;  /* Becomes readable once every process has ended. */
+} jw_child;
+
+typedef struct {
+    int start_error; /* An errno value, if the command could not be started. */
+    int status;      /* As from waitpid. */
+    bool timed_out;
+} jw_child_ending;
+
+/* The caller must have only one thread. On failure the scratch folder is still the caller's. */
+JW_MUST_USE jw_error *jw_child_start(const jw_child_plan *plan, jw_child *child);
+JW_MUST_USE jw_error *jw_child_wait(const jw_child *child, jw_child_ending *ending);
+/* Kills whatever still runs, and waits until it and the scratch folder are gone. */
+void jw_child_release(jw_child *child);
+
+/* Removes a folder and what is in it, as far as it can. */
+void jw_remove_scratch(const char *folder);

@@ -1,0 +1,203 @@
+/* Runs the real search against a simulated HotSpot, and plain bisection with repeats beside it.
+ *
+ *     tool_simulate BUG METHODS RATE SEARCHES [JOBS [CONFIDENCE]]
+ *
+ * Prints a line of JSON for each search. The seeds are 1 to SEARCHES. Nothing tells the culprit from the other methods,
+ * and no option makes the failure likelier. */
+#include "base/text.h"
+#include "bisect/bisect.h"
+
+#include <math.h>
+
+#define CURE "-XX:-Optimisation7"
+
+typedef enum {
+    BUG_ONE,     /* One method. */
+    BUG_PAIR,    /* Two that must both be compiled. */
+    BUG_INLINED, /* One that must be inlined into another. */
+    BUG_EITHER,  /* Two, of which each is enough. */
+    BUG_FADING,  /* One, and the failure is up to four times rarer when less is compiled. */
+    BUG_NONE,    /* It fails at random. */
+    BUG_PASSING, /* It fails at random, until it stops doing so. */
+} bug_kind;
+
+static const char *const bug_names[] = {"one", "pair", "inlined", "either", "fading", "none", "passing"};
+
+typedef struct {
+    jw_lab lab;
+    bug_kind bug;
+    double rate;
+    size_t jobs, failures;
+    unsigned short random[3];
+    jw_survey survey;
+    const jw_method *first, *second;
+} simulation;
+
+static bool is_named(const jw_trial *trial, const char *rule, const jw_method *method) {
+    char option[64];
+    snprintf(option, sizeof option, "%s,%.*s::run", rule, (int)(strlen(method->name) - strlen(".run")), method->name);
+    return strstr(trial->options, option);
+}
+
+static bool is_allowed(const jw_trial *trial, const jw_method *method) {
+    for (size_t i = 0; i < trial->allowed; i++)
+        if (trial->methods[i] == method)
+            return true;
+    return trial->scope == JW_SCOPE_ALL;
+}
+
+static bool is_compiled(const jw_trial *trial, const jw_method *method) {
+    return is_allowed(trial, method) && !is_named(trial, "exclude", method) &&
+           (!strstr(trial->options, "compileonly") || is_named(trial, "compileonly", method));
+}
+
+static bool is_inlined(const jw_trial *trial, const jw_method *method) {
+    return (trial->scope == JW_SCOPE_ONLY || is_allowed(trial, method)) && !is_named(trial, "exclude", method) &&
+           !is_named(trial, "dontinline", method);
+}
+
+static double rate_of(const simulation *world, const jw_trial *trial) {
+    if (world->bug == BUG_NONE || world->bug == BUG_PASSING)
+        return world->bug == BUG_NONE || world->failures < 12 ? world->rate : 0;
+    const char *cure = strstr(trial->options, CURE);
+    if (strstr(trial->options, "-Xint") || strstr(trial->options, "TieredStopAtLevel") ||
+        (cure && strchr(" ", cure[strlen(CURE)])))
+        return 0;
+    bool first = is_compiled(trial, world->first);
+    switch (world->bug) {
+    case BUG_PAIR:
+        return world->rate * (first && is_compiled(trial, world->second));
+    case BUG_INLINED:
+        return world->rate * (first && is_inlined(trial, world->second));
+    case BUG_EITHER:
+        return world->rate * (first || is_compiled(trial, world->second));
+    case BUG_FADING:
+        return world->rate * first * (trial->count ? 0.25 + 0.75 * (double)trial->allowed / (double)trial->count : 1);
+    default:
+        return world->rate * first;
+    }
+}
+
+static size_t width(jw_lab *lab) {
+    return ((simulation *)lab)->jobs;
+}
+
+static jw_error *run(jw_lab *lab, __attribute__((unused)) const jw_survey *vm, const jw_trial *trials, size_t count,
+                     jw_observation *seen) {
+    simulation *world = (simulation *)lab;
+    for (size_t i = 0; i < count; i++) {
+        bool failed = erand48(world->random) < rate_of(world, &trials[i]);
+        world->failures += failed;
+        seen[i] = (jw_observation){true, failed ? "exit status 1" : NULL, "", .seconds = 1,
+                                   .survey = trials[i].logging == JW_LOG_NOTHING ? NULL : &world->survey};
+    }
+    return NULL;
+}
+
+static void make_vm(jw_arena *arena, size_t methods, jw_survey *survey) {
+    *survey = (jw_survey){&jw_hotspot_dialect, .tiers = JW_TIER_BIT(JW_TIER_C1) | JW_TIER_BIT(JW_TIER_C2)};
+    JW_PUSH(arena, &survey->flags, (jw_flag){"BackgroundCompilation", "true", "pd product"});
+    for (int i = 0; i < 100; i++)
+        JW_PUSH(arena, &survey->flags, (jw_flag){jw_arena_format(arena, "Optimisation%d", i), "true", "C2 product"});
+    for (size_t i = 0; i < methods; i++) {
+        jw_method *method = jw_survey_method(arena, survey, jw_arena_format(arena, "demo.C%zu.run", i), NULL);
+        if (method)
+            method->tiers = JW_TIER_BIT(JW_TIER_C2);
+    }
+}
+
+static bool names(const jw_strings *list, const jw_method *method) {
+    JW_EACH (name, list)
+        if (jw_equals(*name, method->name))
+            return true;
+    return false;
+}
+
+static bool has_right_methods(const simulation *world, const jw_strings *methods) {
+    size_t found = names(methods, world->first) + (size_t)names(methods, world->second);
+    if (world->bug == BUG_PAIR || world->bug == BUG_INLINED)
+        return methods->count == 2 && found == 2;
+    return methods->count == 1 && (world->bug == BUG_EITHER ? found == 1 : names(methods, world->first));
+}
+
+/* "right", "wrong" if anything that it claims is false, or else "undecided". */
+static const char *grade(const simulation *world, const jw_bisect_result *result) {
+    if (world->bug == BUG_NONE || world->bug == BUG_PASSING)
+        return result->verdict == JW_BISECT_JIT       ? "wrong"
+               : result->verdict == JW_BISECT_NOT_JIT ? "right"
+                                                      : "undecided";
+    if (result->verdict != JW_BISECT_JIT)
+        return result->verdict == JW_BISECT_INCONCLUSIVE ? "undecided" : "wrong";
+    jw_arena arena = {0};
+    jw_trial avoiding = {""};
+    JW_EACH (option, &result->workaround)
+        avoiding.options = jw_join_options(&arena, avoiding.options, *option);
+    bool wrong = result->tier != JW_TIER_C2 || (result->workaround.count && rate_of(world, &avoiding) > 0) ||
+                 (result->methods.count && !has_right_methods(world, &result->methods));
+    jw_arena_free(&arena);
+    JW_EACH (option, &result->optimisations)
+        wrong |= !jw_equals(*option, CURE);
+    return wrong ? "wrong" : result->methods.count && result->optimisations.count ? "right" : "undecided";
+}
+
+/* Halves the list, and takes a half for innocent after enough passes for the same confidence. Unlike the search, it is
+ * told the true rate. Returns the runs. */
+static size_t bisect_plainly(simulation *world, double confidence, bool *right) {
+    const jw_methods *methods = &world->survey.methods;
+    double risk = (1 - confidence) / (log2((double)methods->count) / 2);
+    size_t repeats = world->rate < 1 ? (size_t)ceil(log(risk) / log(1 - world->rate)) : 1;
+    size_t low = 0, high = methods->count, runs = 0;
+    while (high - low > 1) {
+        jw_trial half = {"", JW_SCOPE_ONLY, methods->items, (low + high) / 2, methods->count};
+        double rate = rate_of(world, &half);
+        bool failed = false;
+        for (size_t i = 0; i < repeats && !failed; i++, runs++)
+            failed = erand48(world->random) < rate;
+        *(failed ? &high : &low) = half.allowed;
+    }
+    *right = methods->items[low] == world->first;
+    return runs;
+}
+
+static bool simulate(simulation world, uint64_t seed, const jw_bisect_settings *settings) {
+    uint64_t mixed = jw_hash_add(jw_hash_add(0, seed), seed);
+    memcpy(world.random, &mixed, sizeof world.random);
+    const jw_methods *methods = &world.survey.methods;
+    size_t first = (size_t)nrand48(world.random) % methods->count;
+    world.first = methods->items[first];
+    world.second = methods->items[(first + 1 + (size_t)nrand48(world.random) % (methods->count - 1)) % methods->count];
+
+    jw_arena arena = {0};
+    jw_bisect_result result;
+    jw_error *error = jw_bisect(&arena, &world.lab, settings, &result);
+    const size_t *runs = result.stage_runs;
+    bool plain_right, finished = !error;
+    size_t plain_runs = bisect_plainly(&world, settings->confidence, &plain_right);
+    printf("{\"grade\": \"%s\", \"verdict\": \"%s\", \"confidence\": %f, \"runs\": %zu, \"runs_before\": %zu, "
+           "\"method_runs\": %zu, \"plain_runs\": %zu, \"plain_right\": %s}\n",
+           grade(&world, &result), jw_bisect_verdict_name(result.verdict), result.confidence, result.runs,
+           runs[JW_STAGE_RATE] + runs[JW_STAGE_PROVOKE] + runs[JW_STAGE_TIER], runs[JW_STAGE_METHODS], plain_runs,
+           plain_right ? "true" : "false");
+    jw_error_free(error);
+    jw_arena_free(&arena);
+    return finished;
+}
+
+int main(int argc, char **argv) {
+    size_t bug = 0;
+    while (argc >= 5 && bug < JW_COUNT(bug_names) && !jw_equals(argv[1], bug_names[bug]))
+        bug++;
+    if (argc < 5 || bug == JW_COUNT(bug_names) || strtoul(argv[2], NULL, 10) < 2) {
+        fputs("usage: tool_simulate BUG METHODS RATE SEARCHES [JOBS [CONFIDENCE]]\n", stderr);
+        return 2;
+    }
+    jw_arena arena = {0};
+    simulation world = {{width, run}, (bug_kind)bug, strtod(argv[3], NULL), argc > 5 ? strtoul(argv[5], NULL, 10) : 1};
+    jw_bisect_settings settings = {.confidence = argc > 6 ? strtod(argv[6], NULL) : 0.99};
+    make_vm(&arena, strtoul(argv[2], NULL, 10), &world.survey);
+    bool finished = !arena.exhausted;
+    for (uint64_t seed = 1; finished && seed <= strtoul(argv[4], NULL, 10); seed++)
+        finished = simulate(world, seed, &settings);
+    jw_arena_free(&arena);
+    return !finished;
+}
