@@ -15,7 +15,8 @@ enum { HEAD_SIZE = 4096, BLOCK_SIZE = 64 * 1024 };
 
 struct jw_input {
     jw_arena arena;
-    const char *path;
+    const char *path, *spool_folder;
+    uint64_t position; /* Of jw_input_read. */
     int fd;
     struct archive *stream; /* What follows the head; NULL once `content` is whole. */
     jw_content content;
@@ -123,6 +124,23 @@ jw_bytes jw_input_head(const jw_input *input) {
     return (jw_bytes){input->head, input->head_size};
 }
 
+size_t jw_input_read(jw_input *input, void *buffer, size_t size, const char **damage) {
+    size_t done = input->position < input->head_size ? JW_MIN(size, input->head_size - input->position) : 0;
+    if (done)
+        memcpy(buffer, input->head + input->position, done);
+    uint8_t *rest = (uint8_t *)buffer + done;
+    ssize_t count = input->stream ? (ssize_t)read_stream(input, rest, size - done)
+                                  : pread(input->content.fd, rest, size - done, (off_t)(input->position + done));
+    done += (size_t)JW_MAX(count, 0);
+    input->position += done;
+    *damage = count < 0 ? "it cannot be read" : input->content.damage;
+    return done;
+}
+
+void jw_input_spool_in(jw_input *input, const char *folder) {
+    input->spool_folder = folder;
+}
+
 /* Most of a JVM's core is zeros, which stay holes. */
 static bool append_sparsely(jw_content *content, const uint8_t *bytes, size_t size) {
     bool all_zero = size && bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
@@ -137,7 +155,7 @@ static bool append_sparsely(jw_content *content, const uint8_t *bytes, size_t si
 }
 
 static jw_error *spool(jw_input *input, uint64_t limit) {
-    const char *folder = getenv("TMPDIR");
+    const char *folder = input->spool_folder ? input->spool_folder : getenv("TMPDIR");
     if (!folder || !*folder)
         folder = "/tmp";
     char *name = (char *)jw_arena_format(&input->arena, "%s/jaywalk-XXXXXX", folder);
@@ -149,7 +167,8 @@ static jw_error *spool(jw_input *input, uint64_t limit) {
     for (size_t size; written && content->size <= limit && (size = read_stream(input, block, BLOCK_SIZE));)
         written = append_sparsely(content, block, size);
     if (!written || ftruncate(content->fd, (off_t)content->size) != 0)
-        return jw_fail_errno(errno, "cannot unpack %s into %s (TMPDIR chooses another folder)", input->path, folder);
+        return jw_fail_errno(errno, "cannot unpack %s into %s%s", input->path, folder,
+                             input->spool_folder ? "" : " (TMPDIR chooses another folder)");
     end_stream(input);
     return NULL;
 }

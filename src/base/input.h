@@ -14,6 +14,13 @@ const char *jw_input_path(const jw_input *input);
 /* The first 4 KiB of the content, decompressed: enough to tell its kind. */
 jw_bytes jw_input_head(const jw_input *input);
 
+/* Reads the decompressed content once, in order, and stores none of it; do not also ask for jw_input_content. Gives
+ * less than `size` only at the end. `*damage` is then why the end came early, or NULL. */
+size_t jw_input_read(jw_input *input, void *buffer, size_t size, const char **damage);
+
+/* Takes the place of $TMPDIR below. `folder` must outlive the input. */
+void jw_input_spool_in(jw_input *input, const char *folder);
+
 /* The decompressed content, for random access. It is valid until the input is closed. */
 typedef struct {
     int fd;
