@@ -47,7 +47,8 @@ const jw_frame *jw_snapshot_frame(jw_snapshot *snapshot, const jw_frame *frame) 
     own.descriptor = jw_snapshot_string(snapshot, frame->descriptor);
     /* Not the struct's own bytes, as its padding is undefined. */
     const uint64_t key[] = {
-        own.kind | own.mode << 8 | own.trust << 16 | (unsigned)own.inlined << 24 | (unsigned)own.hidden << 25,
+        own.kind | own.mode << 8 | own.trust << 16,
+        (unsigned)(own.inlined | own.hidden << 1 | own.approximate << 2),
         (uint32_t)own.line,
         (uintptr_t)own.name,
         (uintptr_t)own.file,
@@ -67,6 +68,15 @@ const jw_frame *jw_snapshot_frame(jw_snapshot *snapshot, const jw_frame *frame) 
     *shared = own;
     jw_dictionary_put(&snapshot->arena, &snapshot->known_frames, key, sizeof key, shared);
     return shared;
+}
+
+void jw_snapshot_add_gap(jw_snapshot *snapshot, jw_thread *thread, const char *reason) {
+    const jw_frame *gap =
+        jw_snapshot_frame(snapshot, &(jw_frame){.kind = JW_FRAME_GAP, .trust = JW_TRUST_VM, .name = reason});
+    JW_PUSH(&snapshot->arena, &thread->frames, gap);
+    thread->complete = false;
+    if (!thread->stop_reason)
+        thread->stop_reason = gap->name;
 }
 
 void jw_snapshot_warn(jw_snapshot *snapshot, const char *format, ...) {

@@ -59,7 +59,11 @@ typedef enum {
 
 #define JW_NO_FRAME SIZE_MAX
 
-typedef struct {
+/* The limit for one thread, and the stop reason past it. */
+enum { JW_MAX_FRAMES = 4000000 };
+#define JW_TOO_MANY_FRAMES "the stack has more than 4,000,000 frames"
+
+typedef struct jw_lock {
     jw_lock_kind kind;
     bool eliminated; /* The compiler proved that no other thread can see it. */
     /* The object's class; "pthread_mutex_t"; or the class that is being initialised. */
@@ -204,6 +208,9 @@ const char *jw_snapshot_text(jw_snapshot *snapshot, const void *bytes, size_t si
 const char *jw_snapshot_string(jw_snapshot *snapshot, const char *text);
 /* The snapshot's one copy of a frame and its strings, so equal frames are equal pointers. Never NULL. */
 const jw_frame *jw_snapshot_frame(jw_snapshot *snapshot, const jw_frame *frame);
+
+/* Marks a thread as incomplete, and appends a gap to its frames. The first reason stays its stop reason. */
+void jw_snapshot_add_gap(jw_snapshot *snapshot, jw_thread *thread, const char *reason);
 
 /* Adds a warning, unless it is there already. */
 JW_PRINTF(2, 3) void jw_snapshot_warn(jw_snapshot *snapshot, const char *format, ...);
