@@ -1,0 +1,53 @@
+#include "hotspot/class_init.h"
+
+#include "base/text.h"
+#include "hotspot/heap.h"
+#include "hotspot/helper_threads.h"
+
+enum { MAX_SCAN_WORDS = 8192, MAX_MIRROR_BYTES = 256 };
+
+/* The VM waits on an int[] that it keeps in an unlisted field of the class's mirror. */
+static bool is_lock_of(jw_hotspot *vm, const hs_class *class, jw_addr lock) {
+    jw_addr mirror = jw_hs_mirror(vm, class);
+    const hs_class *class_of_mirror = jw_hs_class_of(vm, mirror);
+    uint32_t step = vm->now.flags.compressed_references ? sizeof(uint32_t) : JW_WORD;
+    uint32_t size = class_of_mirror ? (uint32_t)JW_MIN(class_of_mirror->layout_helper, MAX_MIRROR_BYTES) : 0;
+    for (uint32_t offset = JW_WORD; offset + step <= size && size <= MAX_MIRROR_BYTES; offset += step)
+        if (jw_hs_reference_at(vm, mirror, offset) == lock)
+            return true;
+    return false;
+}
+
+static const hs_thread *initialiser(jw_hotspot *vm, jw_addr class) {
+    if (class % JW_WORD ||
+        hs_get(vm, class, vm->layout.class.init_state) != (uint64_t)vm->layout.class.being_initialized)
+        return NULL;
+    jw_addr address = hs_get(vm, class, vm->layout.class.init_thread);
+    JW_EACH (record, &vm->now.threads)
+        if ((*record)->address == address)
+            return *record;
+    return NULL;
+}
+
+/* The VM does not list which class a thread waits for, but its own frames hold it. The monitor proves which it is.
+ * In 19 to 22 the wait may be on a native lock instead; then the frames' names must show it. */
+void jw_hs_find_class_wait(jw_hotspot *vm, const hs_thread *record, jw_thread *thread) {
+    const jw_lock *awaited = &record->wait.lock;
+    bool on_monitor = record->wait.kind == JW_WAIT_NOTIFY && jw_equals(awaited->class_name, "[I");
+    if (!on_monitor && !(thread->activity == JW_RUNS_NOTHING && record->wait.kind == JW_WAIT_NONE &&
+                         jw_hs_runs(thread, "Monitor::wait") && jw_hs_runs(thread, "InstanceKlass::initialize_impl")))
+        return;
+    for (int64_t word = 0; word < MAX_SCAN_WORDS && hs_slot(thread->sp, word) < record->anchor.sp; word++) {
+        jw_addr candidate = hs_word(vm, thread->sp, word);
+        const hs_thread *owner = jw_range_has(record->stack, candidate) ? NULL : initialiser(vm, candidate);
+        const hs_class *class = owner && owner != record && owner->thread ? jw_hs_class(vm, candidate) : NULL;
+        if (!class || (on_monitor && !is_lock_of(vm, class, awaited->address)))
+            continue;
+        thread->wait = (jw_wait){
+            .kind = JW_WAIT_ENTER,
+            .lock = {.kind = JW_LOCK_CLASS_INIT, .class_name = class->name, .address = candidate, .frame = JW_NO_FRAME},
+            .owner = jw_hs_running_on(owner),
+        };
+        return;
+    }
+}

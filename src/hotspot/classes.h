@@ -1,0 +1,28 @@
+/* Loaded classes: their names, relatives and fields. */
+#pragma once
+
+#include "hotspot/vm.h"
+
+typedef struct hs_class {
+    jw_addr address;
+    const char *name; /* As Class.getName() gives it. */
+    int32_t layout_helper;
+    bool fields_read;
+    jw_dictionary fields;
+} hs_class;
+
+/* NULL if there is no class at `address`. */
+hs_class *jw_hs_class(jw_hotspot *vm, jw_addr address);
+hs_class *jw_hs_superclass(jw_hotspot *vm, const hs_class *class);
+/* Whether `class`, which may be NULL, is or extends the class of this name. */
+bool jw_hs_extends(jw_hotspot *vm, const hs_class *class, const char *name);
+/* A direct subclass, and a class of the same loader. Each is NULL if it is not loaded. */
+hs_class *jw_hs_subclass(jw_hotspot *vm, const hs_class *class, const char *name);
+hs_class *jw_hs_class_beside(jw_hotspot *vm, const hs_class *class, const char *name);
+
+/* The offset of a field, inherited ones too: in an instance or, if it is static, in the class's mirror. 0 if there
+ * is none, or `class` is NULL. */
+uint32_t jw_hs_field_offset(jw_hotspot *vm, hs_class *class, const char *name);
+
+/* The text of an entry of a constant pool, in the snapshot; or NULL. */
+const char *jw_hs_pool_text(jw_hotspot *vm, jw_addr pool, uint64_t index);

@@ -1,0 +1,74 @@
+#include "hotspot/emit.h"
+
+#include "hotspot/heap.h"
+#include "hotspot/waits.h"
+
+enum { MONITOR_SIZE = 2 * JW_WORD, MAX_MONITORS = 4096 };
+
+static void add_frame(jw_hotspot *vm, const hs_destination *to, const jw_frame *frame) {
+    if (frame->trust != to->trust) {
+        jw_frame found = *frame;
+        found.trust = to->trust;
+        frame = jw_snapshot_frame(vm->now.snapshot, &found);
+    }
+    JW_PUSH(&vm->now.snapshot->arena, &to->thread->frames, frame);
+}
+
+static void add_lock(jw_hotspot *vm, const hs_destination *to, jw_addr object, size_t frame, bool eliminated) {
+    if (!object)
+        return;
+    jw_lock lock = jw_hs_lock_on(vm, JW_LOCK_MONITOR, object);
+    lock.frame = frame;
+    lock.eliminated = eliminated;
+    JW_PUSH(&vm->now.snapshot->arena, &to->thread->locks, lock);
+}
+
+const jw_frame *jw_hs_interpreted_frame(jw_hotspot *vm, const hs_method *method, jw_addr bcp, jw_addr pc) {
+    if (method->is_native)
+        bcp = method->code.start;
+    const jw_frame *known = jw_map_get(&vm->now.interpreted_frames, bcp);
+    if (known && known->pc == pc)
+        return known;
+    jw_frame frame = method->frame;
+    frame.pc = pc;
+    frame.mode = method->is_native ? JW_MODE_NATIVE_METHOD : JW_MODE_INTERPRETED;
+    frame.line = jw_hs_line(vm, method, (int64_t)(bcp - method->code.start));
+    known = jw_snapshot_frame(vm->now.snapshot, &frame);
+    jw_map_put(&vm->now.arena, &vm->now.interpreted_frames, bcp, known);
+    return known;
+}
+
+static void emit_interpreted(jw_hotspot *vm, const hs_unwound *unwound, const hs_destination *to) {
+    jw_range monitors = unwound->monitors;
+    if (monitors.end - monitors.start > (uint64_t)MAX_MONITORS * MONITOR_SIZE)
+        monitors.start = monitors.end;
+    /* Each is the lock's word and then the object, or null. The one taken last is lowest. */
+    for (jw_addr at = monitors.start; at < monitors.end; at += MONITOR_SIZE)
+        add_lock(vm, to, jw_hs_locked_object(vm, hs_word(vm, at, 1), to->in_heap), to->thread->frames.count, false);
+    add_frame(vm, to, jw_hs_interpreted_frame(vm, unwound->method, unwound->bcp, unwound->frame.pc));
+}
+
+static jw_addr owner_of(jw_hotspot *vm, const hs_scope_monitor *monitor, jw_vm_frame frame, const hs_destination *to) {
+    uint64_t value = 0;
+    if (monitor->kind == HS_OWNER_CONSTANT)
+        return jw_hs_root_at(vm, monitor->value);
+    if (monitor->kind == HS_OWNER_ON_STACK)
+        value = jw_target_uint(vm->target, frame.sp + monitor->value, monitor->narrow ? sizeof(uint32_t) : JW_WORD);
+    else if (monitor->kind == HS_OWNER_IN_REGISTER && to->registers)
+        value = jw_register(to->registers, (int)monitor->value);
+    else if (monitor->kind == HS_OWNER_IN_REGISTER && (int)monitor->value == vm->cpu->arch->fp)
+        value = frame.fp; /* The only register that a Java call preserves. */
+    return jw_hs_locked_object(vm, monitor->narrow ? jw_hs_widen(vm, (uint32_t)value) : value, to->in_heap);
+}
+
+void jw_hs_emit(jw_hotspot *vm, const hs_unwound *unwound, const hs_destination *to) {
+    if (unwound->kind == HS_FRAME_INTERPRETED) {
+        emit_interpreted(vm, unwound, to);
+        return;
+    }
+    JW_EACH (monitor, &unwound->site->monitors)
+        add_lock(vm, to, owner_of(vm, monitor, unwound->frame, to), to->thread->frames.count + monitor->scope,
+                 monitor->eliminated);
+    JW_EACH (frame, &unwound->site->frames)
+        add_frame(vm, to, *frame);
+}

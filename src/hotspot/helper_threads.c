@@ -1,0 +1,67 @@
+#include "hotspot/helper_threads.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum { MAX_SCAN_WORDS = 256, MAX_NAME = 64 };
+
+static bool is_thread_of(jw_hotspot *vm, jw_addr candidate, jw_addr sp, const jw_task *task) {
+    const hs_layout *layout = &vm->layout;
+    const jw_mapping *mapping = candidate % JW_WORD ? NULL : jw_target_mapping_at(vm->target, candidate);
+    if (!mapping || !mapping->writable || jw_starts_with(mapping->path, "/"))
+        return false;
+    jw_addr base = hs_get(vm, candidate, layout->thread.stack_base);
+    if (base < sp || base - sp > hs_get(vm, candidate, layout->thread.stack_size))
+        return false;
+    uint64_t tid = hs_get(vm, hs_get(vm, candidate, layout->thread.os_thread), layout->thread.tid);
+    return jw_target_task_by_own_tid(vm->target, (int)tid) == task;
+}
+
+/* The function with which the VM starts a thread keeps its argument to the end. */
+jw_addr jw_hs_find_thread_on_stack(jw_hotspot *vm, const jw_walk *walk, const jw_task *task) {
+    jw_addr root = jw_register(&walk->position.registers, vm->cpu->arch->sp);
+    for (int64_t word = 0; word < MAX_SCAN_WORDS && hs_slot(root, -word) >= walk->thread->sp; word++) {
+        jw_addr candidate = hs_word(vm, root, -word);
+        if (!jw_range_has(walk->stack, candidate) && is_thread_of(vm, candidate, walk->thread->sp, task))
+            return candidate;
+    }
+    return 0;
+}
+
+bool jw_hs_runs(const jw_thread *thread, const char *prefix) {
+    JW_EACH (frame, &thread->frames)
+        if ((*frame)->kind == JW_FRAME_NATIVE && jw_starts_with((*frame)->name, prefix))
+            return true;
+    return false;
+}
+
+/* Not every kind of thread has this member, so it must look like a name. */
+static const char *name_of(jw_hotspot *vm, jw_addr address) {
+    char name[MAX_NAME];
+    if (!jw_target_string(vm->target, hs_get(vm, address, vm->layout.thread.name), name, sizeof name))
+        return NULL;
+    for (const char *at = name; *at; at++)
+        if (!isascii(*at) || !isprint(*at))
+            return NULL;
+    return isupper(name[0]) && strlen(name) > 3 ? jw_snapshot_string(vm->now.snapshot, name) : NULL;
+}
+
+static bool is_collector(const char *name) {
+    static const char *const prefixes[] = {
+        "GC ", "G1 ", "Gang worker", "ParGC", "CMS", "Concurrent Mark", "Shenandoah", "ZD",
+        "ZW",  "ZU",  "XD",          "XW",    "XU",
+    };
+    for (size_t i = 0; i < JW_COUNT(prefixes); i++)
+        if (jw_starts_with(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+void jw_hs_describe_helper(jw_hotspot *vm, jw_addr address, jw_thread *thread) {
+    jw_addr base = hs_get(vm, address, vm->layout.thread.stack_base);
+    thread->address = address;
+    thread->stack = (jw_range){base - hs_get(vm, address, vm->layout.thread.stack_size), base};
+    thread->name = jw_hs_runs(thread, "WatcherThread::run") ? "VM Periodic Task Thread" : name_of(vm, address);
+    thread->role = is_collector(thread->name) ? JW_ROLE_GC : JW_ROLE_VM;
+}

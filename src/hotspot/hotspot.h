@@ -1,0 +1,59 @@
+/* All that the walker asks of a HotSpot VM. */
+#pragma once
+
+#include "native/native.h"
+#include "snapshot/snapshot.h"
+
+typedef struct jw_hotspot jw_hotspot;
+/* The VM's record of a Java thread. */
+typedef struct hs_thread jw_vm_thread;
+
+typedef enum { JW_FROM_NATIVE, JW_FROM_STUB, JW_FROM_JAVA } jw_arrival;
+
+/* A frame of generated code. `sp` is as its own code sees it, before an adapter or interpreted callee extends it. */
+typedef struct {
+    jw_addr pc, sp, fp;
+} jw_vm_frame;
+
+/* One thread's walk, which the walker and the VM advance in turn. */
+typedef struct {
+    jw_thread *thread; /* Receives frames and locks. */
+    jw_vm_thread *vm_thread;
+    jw_range stack;
+    jw_position position;
+    jw_arrival arrival; /* What kind of step led to `position`. */
+    /* The Java frame that last called out, of those not yet passed. Its sp is 0 if there is none. */
+    jw_vm_frame anchor;
+} jw_walk;
+
+/* `vm` is NULL if no module is HotSpot. An error means that one is, but cannot be read. */
+JW_MUST_USE jw_error *jw_hotspot_open(jw_target *target, jw_native *native, jw_hotspot **vm);
+void jw_hotspot_close(jw_hotspot *vm);
+
+/* Starts on a snapshot, and lists the Java threads. What follows is valid until the next start. */
+void jw_hotspot_begin(jw_hotspot *vm, jw_snapshot *snapshot);
+/* NULL past the last. */
+jw_vm_thread *jw_hotspot_thread(const jw_hotspot *vm, size_t index);
+/* As the target numbers it. */
+int jw_hotspot_tid(const jw_vm_thread *thread);
+/* The thread that is reporting a fatal error, or 0. */
+int jw_hotspot_failing_tid(jw_hotspot *vm);
+
+/* Copies what changes when the thread runs, and returns its stack. Call it while the thread is still. */
+jw_range jw_hotspot_capture(jw_hotspot *vm, jw_vm_thread *thread);
+void jw_hotspot_start_walk(jw_walk *walk);
+
+bool jw_hotspot_owns(const jw_hotspot *vm, jw_addr pc);
+/* Adds the frames at a position that the VM owns, and moves to their caller. */
+jw_step jw_hotspot_step(jw_hotspot *vm, jw_walk *walk);
+/* Whether native steps have gone past the anchor without meeting it. */
+bool jw_hotspot_missed_anchor(const jw_hotspot *vm, const jw_walk *walk);
+/* After a failed step, moves on to the anchor or, failing that, to frames that a scan finds. */
+bool jw_hotspot_rejoin(jw_hotspot *vm, jw_walk *walk);
+
+/* After a walk, fills in the thread's name, role and state. It also knows threads that were not listed. */
+void jw_hotspot_describe_thread(jw_hotspot *vm, jw_walk *walk, const jw_task *task);
+/* After all walks, adds virtual threads, the owners of locks, and what is known of the VM and its fatal error. */
+void jw_hotspot_finish(jw_hotspot *vm);
+/* Whether a collection has begun since jw_hotspot_begin, which may have moved objects between two reads. */
+bool jw_hotspot_collected_meanwhile(jw_hotspot *vm);

@@ -1,0 +1,236 @@
+#include "hotspot/threads.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "hotspot/heap.h"
+#include "hotspot/helper_threads.h"
+#include "hotspot/unwind.h"
+#include "hotspot/waits.h"
+
+enum { MAX_THREADS = 1 << 20, MAX_LIST_ATTEMPTS = 5 };
+
+static int tid_of(const jw_hotspot *vm, jw_addr thread) {
+    return (int)hs_get(vm, hs_get(vm, thread, vm->layout.thread.os_thread), vm->layout.thread.tid);
+}
+
+static hs_thread *add_thread(jw_hotspot *vm, jw_addr address) {
+    int tid = tid_of(vm, address);
+    hs_thread *thread = tid > 0 ? JW_NEW(&vm->now.arena, hs_thread) : NULL;
+    if (!thread || !JW_PUSH(&vm->now.arena, &vm->now.threads, thread))
+        return NULL;
+    *thread = (hs_thread){.address = address, .tid = tid};
+    return thread;
+}
+
+/* False if it has been added before, which in a linked list means a loop. */
+static bool add_listed(jw_hotspot *vm, jw_map *seen, jw_addr address) {
+    if (!address || jw_map_get(seen, address))
+        return false;
+    jw_map_put(&vm->now.arena, seen, address, vm);
+    add_thread(vm, address);
+    return true;
+}
+
+/* Returns the list's address, which changes whenever a thread starts or ends. */
+static jw_addr read_list(jw_hotspot *vm) {
+    const hs_layout *layout = &vm->layout;
+    jw_map seen = {0};
+    vm->now.threads.count = 0;
+    jw_addr list = hs_static(vm, layout->threads.list), entries = hs_get(vm, list, layout->threads.entries);
+    int64_t length = hs_get_signed(vm, list, layout->threads.length);
+    for (int64_t i = 0; i < JW_MIN(length, MAX_THREADS); i++)
+        add_listed(vm, &seen, hs_word(vm, entries, i));
+    if (list)
+        return list;
+
+    jw_addr at = hs_static(vm, layout->threads.first);
+    for (int i = 0; i < MAX_THREADS && add_listed(vm, &seen, at); i++)
+        at = hs_get(vm, at, layout->threads.next);
+    /* This list has the newest first. */
+    hs_thread **threads = vm->now.threads.items;
+    for (size_t low = 0, high = vm->now.threads.count; low + 1 < high; low++, high--) {
+        hs_thread *swapped = threads[low];
+        threads[low] = threads[high - 1];
+        threads[high - 1] = swapped;
+    }
+    return 0;
+}
+
+static void find_thread_fields(jw_hotspot *vm) {
+    hs_class *class = vm->now.thread_class = jw_hs_class(vm, hs_static(vm, vm->layout.class.thread_class));
+    hs_thread_fields *fields = &vm->now.thread_fields;
+    fields->name = jw_hs_field_offset(vm, class, "name");
+    fields->id = jw_hs_field_offset(vm, class, "tid");
+    fields->vm_thread = jw_hs_field_offset(vm, class, "eetop");
+    fields->park_blocker = jw_hs_field_offset(vm, class, "parkBlocker");
+    /* From 19 on, what only platform threads have is in an object of its own. */
+    fields->holder = jw_hs_field_offset(vm, class, "holder");
+    if (fields->holder)
+        class = jw_hs_class(vm, hs_static(vm, vm->layout.class.thread_holder_class));
+    fields->status = jw_hs_field_offset(vm, class, "threadStatus");
+    fields->daemon = jw_hs_field_offset(vm, class, "daemon");
+    fields->priority = jw_hs_field_offset(vm, class, "priority");
+}
+
+void jw_hs_list_threads(jw_hotspot *vm) {
+    for (int attempt = 0; attempt < MAX_LIST_ATTEMPTS; attempt++) {
+        jw_addr list = read_list(vm);
+        hs_refresh(vm);
+        if (list == hs_static(vm, vm->layout.threads.list))
+            break;
+    }
+    find_thread_fields(vm);
+}
+
+jw_vm_thread *jw_hotspot_thread(const jw_hotspot *vm, size_t index) {
+    return index < vm->now.threads.count ? vm->now.threads.items[index] : NULL;
+}
+
+int jw_hotspot_tid(const jw_vm_thread *thread) {
+    return thread->tid;
+}
+
+int jw_hotspot_failing_tid(jw_hotspot *vm) {
+    return tid_of(vm, hs_static(vm, vm->layout.info.failing_thread));
+}
+
+/* The java.lang.Thread. It points back, which tells it from what a compacting collector has left in its place. */
+static jw_addr object_of(jw_hotspot *vm, jw_addr thread) {
+    jw_addr object = jw_hs_object_in(vm, thread, vm->layout.thread.object, vm->layout.heap.handles);
+    return jw_hs_number_at(vm, object, vm->now.thread_fields.vm_thread, JW_WORD) == thread ? object : 0;
+}
+
+static uint64_t platform_field(jw_hotspot *vm, jw_addr object, uint32_t offset, size_t size) {
+    uint32_t holder = vm->now.thread_fields.holder;
+    return jw_hs_number_at(vm, holder ? jw_hs_reference_at(vm, object, holder) : object, offset, size);
+}
+
+jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
+    const hs_layout *layout = &vm->layout;
+    jw_addr address = thread->address, base = hs_get(vm, address, layout->thread.stack_base);
+    *thread = (hs_thread){.address = address, .tid = thread->tid};
+    if (tid_of(vm, address) != thread->tid) /* It has ended since it was listed. */
+        return thread->stack;
+    thread->stack = (jw_range){base - JW_MIN(base, hs_get(vm, address, layout->thread.stack_size)), base};
+    thread->vm_state = hs_get(vm, address, layout->thread.state);
+    thread->anchor = jw_hs_read_anchor(vm, address + layout->thread.anchor.offset);
+    thread->saved_exception_pc = hs_get(vm, address, layout->thread.saved_exception_pc);
+    thread->exception_pc = hs_get(vm, address, layout->thread.exception_pc);
+    thread->deoptimization = hs_get(vm, address, layout->thread.deoptimization);
+
+    jw_addr object = object_of(vm, address);
+    thread->status = platform_field(vm, object, vm->now.thread_fields.status, sizeof(int32_t));
+    jw_addr current = jw_hs_object_in(vm, address, layout->thread.virtual_object, true);
+    if (object && current && current != object) {
+        thread->virtual_thread = current;
+        jw_hs_find_chunks(vm, current, &thread->chunks);
+        JW_EACH (chunk, &thread->chunks)
+            if (hs_is_live(vm))
+                jw_live_keep(vm->target, chunk->memory);
+    }
+    jw_hs_capture_wait(vm, thread, thread->virtual_thread ? current : object);
+    return thread->stack;
+}
+
+void jw_hotspot_start_walk(jw_walk *walk) {
+    walk->anchor = walk->vm_thread->anchor;
+    walk->vm_thread->carrier_frame = 0;
+}
+
+static jw_thread_state state_of(uint64_t status) {
+    static const struct {
+        uint64_t bit;
+        jw_thread_state state;
+    } states[] = {
+        {HS_STATUS_RUNNABLE, JW_STATE_RUNNABLE},     {HS_STATUS_BLOCKED, JW_STATE_BLOCKED},
+        {HS_STATUS_UNTIMED, JW_STATE_WAITING},       {HS_STATUS_TIMED, JW_STATE_TIMED_WAITING},
+        {HS_STATUS_TERMINATED, JW_STATE_TERMINATED},
+    };
+    for (size_t i = 0; i < JW_COUNT(states); i++)
+        if (status & states[i].bit)
+            return states[i].state;
+    return JW_STATE_UNKNOWN;
+}
+
+/* JavaThreadState counts in twos. The odd number after each is the transition out of that state. */
+static jw_activity activity_of(uint64_t vm_state) {
+    static const jw_activity activities[] = {[2] = JW_RUNS_NATIVE, JW_RUNS_VM, JW_RUNS_JAVA, JW_RUNS_NOTHING};
+    return vm_state / 2 < JW_COUNT(activities) ? activities[vm_state / 2] : JW_RUNS_UNKNOWN;
+}
+
+void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread) {
+    const hs_thread_fields *fields = &vm->now.thread_fields;
+    thread->role = JW_ROLE_JAVA;
+    thread->name = jw_hs_string(vm, jw_hs_reference_at(vm, object, fields->name));
+    thread->java_id = (int64_t)jw_hs_number_at(vm, object, fields->id, sizeof(int64_t));
+    if (thread->java_id)
+        jw_map_put(&vm->now.arena, &vm->now.threads_by_id, (uint64_t)thread->java_id, thread);
+}
+
+/* A compacting collection leaves the heap unreadable for a while. Names keep, so they can wait for its end. */
+static jw_addr readable_object(jw_hotspot *vm, jw_addr thread) {
+    const struct timespec a_moment = {.tv_nsec = JW_NS_PER_MS};
+    for (bool settled = !hs_is_live(vm);; hs_refresh(vm)) {
+        jw_addr object = object_of(vm, thread);
+        jw_addr name = jw_hs_reference_at(vm, object, vm->now.thread_fields.name);
+        if (settled || jw_hs_array(vm, jw_hs_reference(vm, name, "value")).element_size)
+            return object;
+        hs_refresh(vm);
+        settled = !jw_hs_is_collecting(vm) || jw_now_ns() > vm->now.patience_ends_ns;
+        if (!settled)
+            nanosleep(&a_moment, NULL);
+    }
+}
+
+static void describe_compilation(jw_hotspot *vm, jw_thread *thread) {
+    const hs_layout *layout = &vm->layout;
+    jw_addr task = hs_get(vm, hs_get(vm, thread->address, layout->thread.compiler_env), layout->compile.task);
+    const hs_method *method = jw_hs_method(vm, hs_get(vm, task, layout->compile.method));
+    int64_t level = hs_get_signed(vm, task, layout->compile.level);
+    if (method)
+        thread->compiling = (jw_compilation){
+            .method = jw_snapshot_string(vm->now.snapshot, method->frame.name),
+            .descriptor = method->frame.descriptor,
+            .compiler = jw_hs_mode_of_level(vm, level),
+            .tier = (int)level,
+            .on_stack_replacement = hs_get_signed(vm, task, layout->compile.osr_bci) >= 0,
+        };
+}
+
+static bool has_java_frames(const jw_thread *thread) {
+    JW_EACH (frame, &thread->frames)
+        if ((*frame)->kind == JW_FRAME_JAVA)
+            return true;
+    return false;
+}
+
+static void describe_java_thread(jw_hotspot *vm, hs_thread *record, jw_thread *thread) {
+    const hs_thread_fields *fields = &vm->now.thread_fields;
+    jw_addr object = readable_object(vm, record->address);
+    record->thread = thread;
+    thread->address = record->address;
+    thread->activity = activity_of(record->vm_state);
+    thread->state = state_of(record->status);
+    jw_hs_name_thread(vm, object, thread);
+    if (object) {
+        thread->daemon = platform_field(vm, object, fields->daemon, 1) ? JW_YES : JW_NO;
+        thread->priority = (int)platform_field(vm, object, fields->priority, sizeof(int32_t));
+    }
+    /* Short of a vtable symbol, only its name tells a compiler thread. */
+    if (jw_contains(thread->name, "CompilerThread") && (!has_java_frames(thread) || vm->now.flags.jvmci_compiler)) {
+        thread->role = JW_ROLE_COMPILER;
+        describe_compilation(vm, thread);
+    }
+}
+
+void jw_hotspot_describe_thread(jw_hotspot *vm, jw_walk *walk, const jw_task *task) {
+    hs_thread *record = walk->vm_thread;
+    jw_addr unlisted = record ? 0 : jw_hs_find_thread_on_stack(vm, walk, task);
+    /* A Java thread that a damaged or changing list has lost. */
+    if (unlisted && object_of(vm, unlisted) && (record = add_thread(vm, unlisted)))
+        jw_hotspot_capture(vm, record);
+    if (record)
+        describe_java_thread(vm, record, walk->thread);
+    else if (unlisted)
+        jw_hs_describe_helper(vm, unlisted, walk->thread);
+}

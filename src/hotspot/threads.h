@@ -1,0 +1,53 @@
+/* The VM's Java threads. */
+#pragma once
+
+#include "hotspot/chunks.h"
+
+/* The bits of Thread.threadStatus, which are JVMTI's. */
+enum {
+    HS_STATUS_TERMINATED = 0x2,
+    HS_STATUS_RUNNABLE = 0x4,
+    HS_STATUS_UNTIMED = 0x10,
+    HS_STATUS_TIMED = 0x20,
+    HS_STATUS_SLEEPING = 0x40,
+    HS_STATUS_IN_WAIT = 0x100,
+    HS_STATUS_PARKED = 0x200,
+    HS_STATUS_BLOCKED = 0x400,
+};
+
+enum { HS_THREAD_IN_JAVA = 8 }; /* A JavaThreadState. */
+
+/* A lock that a thread waits for, and the sign of its owner. */
+typedef struct {
+    jw_wait_kind kind;
+    jw_lock lock;
+    uint64_t monitor_owner; /* A JavaThread, an address in its stack, or from 24 on a Java id. */
+    int64_t owner_id;
+    const char *owner_name;
+} hs_wait;
+
+typedef struct hs_thread {
+    jw_addr address;
+    int tid;
+    /* As captured. */
+    jw_range stack;
+    uint64_t vm_state, status;
+    jw_vm_frame anchor;
+    jw_addr saved_exception_pc, exception_pc, deoptimization;
+    hs_wait wait;
+    jw_addr virtual_thread; /* The one that is mounted. */
+    hs_chunks chunks;       /* Its frames that are still in the heap. */
+    /* As walked. */
+    jw_thread *thread;
+    size_t carrier_frame; /* Where the mounted thread's frames end, or 0. */
+} hs_thread;
+
+void jw_hs_list_threads(jw_hotspot *vm);
+
+/* Fills in what a java.lang.Thread, platform or virtual, says of itself. */
+void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread);
+
+/* The mounted virtual thread if there is one, else the platform thread. NULL if it has not been walked. */
+static inline jw_thread *jw_hs_running_on(const hs_thread *record) {
+    return record->thread && record->thread->mounted ? (jw_thread *)record->thread->mounted : record->thread;
+}

@@ -1,0 +1,196 @@
+#include "hotspot/virtual_threads.h"
+
+#include "base/text.h"
+#include "hotspot/containers.h"
+#include "hotspot/heap.h"
+#include "hotspot/waits.h"
+
+enum { VIRTUAL_PRIORITY = 5, MAX_READS = 4 };
+
+/* VirtualThread's own constants, whose values differ between builds. Any other state is runnable. */
+static const struct {
+    const char *constant;
+    jw_thread_state state;
+    jw_wait_kind wait;
+} resting_states[] = {
+    {"PARKED", JW_STATE_WAITING, JW_WAIT_PARK},
+    {"TIMED_PARKED", JW_STATE_TIMED_WAITING, JW_WAIT_PARK},
+    {"BLOCKED", JW_STATE_BLOCKED, JW_WAIT_ENTER},
+    {"WAIT", JW_STATE_WAITING, JW_WAIT_NOTIFY},
+    {"TIMED_WAIT", JW_STATE_TIMED_WAITING, JW_WAIT_NOTIFY},
+    {"TERMINATED", JW_STATE_TERMINATED, JW_WAIT_NONE},
+};
+
+typedef struct {
+    jw_hotspot *vm;
+    hs_class *class;
+    uint32_t state_at, carrier_at;
+    uint64_t state_values[JW_COUNT(resting_states)];
+    hs_chunks chunks;
+    jw_thread scratch;    /* Walked into, so that a stack seen before takes no memory. */
+    jw_dictionary stacks; /* Arrays of frames, by their content. */
+} reader;
+
+typedef struct {
+    jw_addr object;
+    hs_waiter read;
+} unmounted;
+
+static void describe(jw_hotspot *vm, jw_addr object, jw_thread *thread) {
+    jw_hs_name_thread(vm, object, thread);
+    thread->is_virtual = true;
+    thread->daemon = JW_YES;
+    thread->priority = VIRTUAL_PRIORITY;
+}
+
+void jw_hs_add_mounted_thread(jw_hotspot *vm, hs_thread *record) {
+    jw_thread *carrier = record->thread;
+    size_t split = record->carrier_frame;
+    jw_thread *mounted = record->virtual_thread && split ? jw_snapshot_add_thread(vm->now.snapshot) : NULL;
+    if (!mounted)
+        return;
+    *mounted = *carrier;
+    describe(vm, record->virtual_thread, mounted);
+    mounted->tid = 0;
+    mounted->address = mounted->cpu_ns = 0;
+    mounted->carrier = carrier;
+    mounted->carrier_frame = split;
+    carrier->mounted = mounted;
+    carrier->frames.items += split;
+    carrier->frames.capacity = carrier->frames.count -= split;
+    carrier->locks = (__typeof__(carrier->locks)){0};
+    size_t own_locks = 0;
+    JW_EACH (lock, &mounted->locks) {
+        jw_lock moved = *lock;
+        moved.frame -= split;
+        if (lock->frame < split)
+            own_locks++;
+        else
+            JW_PUSH(&vm->now.snapshot->arena, &carrier->locks, moved);
+    }
+    mounted->locks.count = own_locks;
+}
+
+static void share_frames(reader *in, jw_thread *thread) {
+    jw_hotspot *vm = in->vm;
+    size_t count = in->scratch.frames.count, size = count * sizeof(jw_frame *);
+    const jw_frame **frames = jw_dictionary_get(&in->stacks, in->scratch.frames.items, size);
+    if (!frames && count && (frames = JW_NEW_ARRAY(&vm->now.snapshot->arena, const jw_frame *, count)))
+        jw_dictionary_put(&vm->now.arena, &in->stacks, in->scratch.frames.items, size,
+                          memcpy(frames, in->scratch.frames.items, size));
+    thread->frames.items = frames;
+    thread->frames.capacity = thread->frames.count = frames ? count : 0;
+}
+
+static hs_wait read_wait(reader *in, jw_addr object, jw_wait_kind kind, const jw_thread *thread) {
+    if (kind == JW_WAIT_PARK)
+        return jw_hs_read_park(in->vm, object);
+    hs_wait wait = {.kind = kind};
+    bool in_wait = false;
+    for (size_t i = 0; i < JW_MIN(thread->frames.count, 2); i++)
+        in_wait |= jw_equals(thread->frames.items[i]->name, "java.lang.Object.wait0");
+    if (kind != JW_WAIT_NONE && in_wait) {
+        wait.kind = kind == JW_WAIT_ENTER ? JW_WAIT_REENTER : kind;
+        wait.lock = jw_hs_lock_on(in->vm, JW_LOCK_MONITOR, jw_hs_top_receiver(in->vm, &in->chunks));
+    } else if (kind == JW_WAIT_ENTER && thread->locks.count) {
+        wait.lock = thread->locks.items[0];
+        wait.lock.frame = JW_NO_FRAME;
+    }
+    return wait;
+}
+
+static void read_unmounted(reader *in, unmounted *subject) {
+    enum { SUSPENDED = 1 << 8 };
+    jw_hotspot *vm = in->vm;
+    jw_thread *thread = subject->read.thread;
+    uint64_t state = jw_hs_number_at(vm, subject->object, in->state_at, sizeof(int32_t)) & ~(uint64_t)SUSPENDED;
+    jw_wait_kind wait = JW_WAIT_NONE;
+    thread->state = JW_STATE_RUNNABLE;
+    for (size_t i = 0; state && i < JW_COUNT(resting_states); i++) {
+        if (state == in->state_values[i]) {
+            thread->state = resting_states[i].state;
+            wait = resting_states[i].wait;
+        }
+    }
+    in->scratch.frames.count = 0;
+    in->scratch.locks = (__typeof__(thread->locks)){0};
+    jw_hs_find_chunks(vm, subject->object, &in->chunks);
+    thread->stop_reason = jw_hs_reference_at(vm, subject->object, in->carrier_at)
+                              ? "it was being mounted or unmounted"
+                              : jw_hs_walk_chunks(vm, &in->chunks, &in->scratch);
+    thread->complete = !thread->stop_reason;
+    thread->locks = in->scratch.locks;
+    share_frames(in, thread);
+    subject->read.wait = read_wait(in, subject->object, wait, thread);
+}
+
+/* No thread is stopped for these, so each is read until two reads agree. */
+static void confirm(reader *in, unmounted *subjects, size_t count) {
+    bool *agreed = JW_NEW_ARRAY(&in->vm->now.arena, bool, count);
+    for (int reads = 2; agreed && reads <= MAX_READS; reads++) {
+        hs_refresh(in->vm);
+        for (size_t i = 0; i < count; i++) {
+            if (agreed[i])
+                continue;
+            jw_thread *thread = subjects[i].read.thread, before = *thread;
+            read_unmounted(in, &subjects[i]);
+            agreed[i] =
+                thread->complete && thread->state == before.state && thread->frames.items == before.frames.items;
+            if (agreed[i] || reads < MAX_READS || !thread->complete)
+                continue;
+            thread->frames.count = thread->locks.count = 0;
+            thread->complete = false;
+            thread->stop_reason = "it kept running while it was read";
+            subjects[i].read.wait = (hs_wait){0};
+        }
+    }
+}
+
+static bool start_reader(jw_hotspot *vm, reader *in) {
+    const hs_class *base = jw_hs_subclass(vm, vm->now.thread_class, "java.lang.BaseVirtualThread");
+    *in = (reader){.vm = vm, .class = jw_hs_subclass(vm, base, "java.lang.VirtualThread")};
+    if (!jw_hs_static_reference(vm, in->class, "VTHREAD_SCOPE")) /* None has ever been made. */
+        return false;
+    in->state_at = jw_hs_field_offset(vm, in->class, "state");
+    in->carrier_at = jw_hs_field_offset(vm, in->class, "carrierThread");
+    for (size_t i = 0; i < JW_COUNT(resting_states); i++)
+        in->state_values[i] =
+            jw_hs_number_at(vm, jw_hs_mirror(vm, in->class),
+                            jw_hs_field_offset(vm, in->class, resting_states[i].constant), sizeof(int32_t));
+    return true;
+}
+
+static int by_java_id(const void *a, const void *b) {
+    return JW_COMPARE((*(jw_thread *const *)a)->java_id, (*(jw_thread *const *)b)->java_id);
+}
+
+void jw_hs_add_unmounted_threads(jw_hotspot *vm, hs_waiters *waiters) {
+    reader in;
+    if (!vm->layout.thread.virtual_object.size || !start_reader(vm, &in))
+        return;
+    hs_objects objects = {0};
+    jw_hs_find_contained_threads(vm, in.class, &objects);
+    jw_snapshot *snapshot = vm->now.snapshot;
+    size_t first = snapshot->threads.count;
+    JW_VECTOR(unmounted) subjects = {0};
+    JW_EACH (object, &objects) {
+        uint64_t id = jw_hs_number_at(vm, *object, vm->now.thread_fields.id, sizeof(int64_t));
+        if (jw_hs_class_of(vm, *object) != in.class || jw_map_get(&vm->now.threads_by_id, id))
+            continue;
+        unmounted subject = {*object, {jw_snapshot_add_thread(snapshot)}};
+        if (!subject.read.thread)
+            return;
+        describe(vm, *object, subject.read.thread);
+        read_unmounted(&in, &subject);
+        JW_PUSH(&vm->now.arena, &subjects, subject);
+    }
+    if (hs_is_live(vm))
+        confirm(&in, subjects.items, subjects.count);
+    JW_EACH (subject, &subjects) {
+        jw_hs_set_wait(subject->read.thread, &subject->read.wait);
+        if (subject->read.wait.owner_id)
+            JW_PUSH(&vm->now.arena, waiters, subject->read);
+    }
+    if (subjects.count)
+        qsort(snapshot->threads.items + first, snapshot->threads.count - first, sizeof(jw_thread *), by_java_id);
+}

@@ -1,0 +1,94 @@
+#include "hotspot/waits.h"
+
+#include "base/text.h"
+#include "hotspot/heap.h"
+
+jw_lock jw_hs_lock_on(jw_hotspot *vm, jw_lock_kind kind, jw_addr object) {
+    const hs_class *class = jw_hs_class_of(vm, object);
+    bool is_mirror = class && jw_equals(class->name, "java.lang.Class");
+    const hs_class *mirrored = is_mirror ? jw_hs_mirrored_class(vm, object) : NULL;
+    return (jw_lock){
+        .kind = kind,
+        .class_name = class ? class->name : NULL,
+        .detail = mirrored ? mirrored->name : NULL,
+        .address = object,
+        .frame = JW_NO_FRAME,
+    };
+}
+
+hs_wait jw_hs_read_park(jw_hotspot *vm, jw_addr object) {
+    hs_wait wait = {.kind = JW_WAIT_PARK};
+    jw_addr blocker = jw_hs_reference_at(vm, object, vm->now.thread_fields.park_blocker);
+    if (!blocker)
+        return wait;
+    wait.lock = jw_hs_lock_on(vm, JW_LOCK_OWNABLE, blocker);
+    jw_addr owner = jw_hs_reference(vm, blocker, "exclusiveOwnerThread");
+    if (owner &&
+        jw_hs_extends(vm, jw_hs_class_of(vm, blocker), "java.util.concurrent.locks.AbstractOwnableSynchronizer")) {
+        wait.owner_id = (int64_t)jw_hs_number_at(vm, owner, vm->now.thread_fields.id, sizeof(int64_t));
+        wait.owner_name = jw_hs_string(vm, jw_hs_reference_at(vm, owner, vm->now.thread_fields.name));
+    }
+    return wait;
+}
+
+static hs_wait wait_on_monitor(jw_hotspot *vm, jw_wait_kind kind, jw_addr monitor) {
+    const hs_layout *layout = &vm->layout;
+    jw_addr object = jw_hs_object_in(vm, monitor, layout->monitor.object, layout->monitor.weak_objects.size);
+    return (hs_wait){
+        .kind = kind,
+        .lock = jw_hs_lock_on(vm, JW_LOCK_MONITOR, object),
+        .monitor_owner = kind == JW_WAIT_NOTIFY ? 0 : hs_get(vm, monitor, layout->monitor.owner),
+    };
+}
+
+void jw_hs_capture_wait(jw_hotspot *vm, hs_thread *thread, jw_addr object) {
+    jw_addr pending = hs_get(vm, thread->address, vm->layout.thread.pending_monitor);
+    jw_addr waiting = hs_get(vm, thread->address, vm->layout.thread.waiting_monitor);
+    if (waiting)
+        thread->wait = wait_on_monitor(
+            vm, pending || thread->status & HS_STATUS_BLOCKED ? JW_WAIT_REENTER : JW_WAIT_NOTIFY, waiting);
+    else if (pending)
+        thread->wait = wait_on_monitor(vm, JW_WAIT_ENTER, pending);
+    else if (thread->status & HS_STATUS_PARKED)
+        thread->wait = jw_hs_read_park(vm, object);
+    else if (thread->status & HS_STATUS_SLEEPING)
+        thread->wait.kind = JW_WAIT_SLEEP;
+}
+
+void jw_hs_set_wait(jw_thread *thread, const hs_wait *wait) {
+    thread->wait = (jw_wait){.kind = wait->kind, .lock = wait->lock, .owner_name = wait->owner_name};
+    jw_lock *locks = thread->locks.items;
+    if (wait->kind == JW_WAIT_ENTER && thread->locks.count && locks[0].address == wait->lock.address)
+        memmove(locks, locks + 1, --thread->locks.count * sizeof *locks);
+}
+
+static jw_thread *monitor_owner(const jw_hotspot *vm, uint64_t owner) {
+    enum { FIRST_ID = 3 }; /* The numbers below mean that there is no owner, or an unnamed one. */
+    if (owner < FIRST_ID)
+        return NULL;
+    if (vm->layout.monitor.owner_is_id.size)
+        return jw_map_get(&vm->now.threads_by_id, owner);
+    JW_EACH (record, &vm->now.threads)
+        if ((*record)->address == owner || jw_range_has((*record)->stack, owner))
+            return jw_hs_running_on(*record);
+    return NULL;
+}
+
+static void add_held_lock(jw_hotspot *vm, jw_thread *owner, const jw_lock *lock) {
+    for (size_t i = owner->locks.count; i-- && owner->locks.items[i].frame == JW_NO_FRAME;)
+        if (owner->locks.items[i].address == lock->address)
+            return;
+    JW_PUSH(&vm->now.snapshot->arena, &owner->locks, *lock);
+}
+
+void jw_hs_find_owner(jw_hotspot *vm, jw_thread *thread, const hs_wait *wait) {
+    jw_thread *owner = wait->owner_id ? jw_map_get(&vm->now.threads_by_id, (uint64_t)wait->owner_id) : NULL;
+    if (owner)
+        add_held_lock(vm, owner, &wait->lock);
+    else if (!thread->wait.owner) /* No frame shows it: JNI has taken it, or its owner is running. */
+        owner = monitor_owner(vm, wait->monitor_owner);
+    /* A thread that has just been given its lock still says that it waits. One that is parked may truly wait for
+     * itself, as on a lock that is not reentrant. */
+    if (owner && (owner != thread || wait->kind == JW_WAIT_PARK))
+        thread->wait.owner = owner;
+}
