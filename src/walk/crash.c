@@ -1,0 +1,99 @@
+#include "walk/crash.h"
+
+#include "base/text.h"
+
+#include <signal.h>
+
+/* Linux numbers signals and their codes alike on both CPUs. Signal 0 stands for any. */
+static const struct {
+    int signal, code;
+    const char *name;
+} codes[] = {
+#define CODE(signal, code)                                                                                             \
+    { signal, code, #code }
+    CODE(SIGSEGV, SEGV_MAPERR), CODE(SIGSEGV, SEGV_ACCERR), CODE(SIGBUS, BUS_ADRALN), CODE(SIGBUS, BUS_ADRERR),
+    CODE(SIGBUS, BUS_OBJERR),   CODE(SIGILL, ILL_ILLOPC),   CODE(SIGILL, ILL_ILLOPN), CODE(SIGFPE, FPE_INTDIV),
+    CODE(SIGFPE, FPE_INTOVF),   CODE(SIGTRAP, TRAP_BRKPT),  CODE(0, SI_USER),         CODE(0, SI_TKILL),
+    CODE(0, SI_QUEUE),          CODE(0, SI_KERNEL),
+#undef CODE
+};
+
+/* What lies between a fatal error and the end of the process. */
+static const char *const dying_functions[] = {
+    "os::abort",
+    "os::die",
+    "VMError::",
+    "report_vm_",
+    "report_fatal",
+    "report_should_not",
+    "report_java_out_of_memory",
+    "report_unimplemented",
+};
+
+void jw_mark_crashed(jw_pass *pass) {
+    jw_walker *walker = pass->walker;
+    /* The VM's own record holds also while it still writes its log, and when its watchdog has ended it. */
+    int failing = walker->vm ? jw_hotspot_failing_tid(walker->vm) : 0;
+    const jw_task *task = failing ? jw_target_task_by_own_tid(walker->target, failing) : NULL;
+    int tid = task ? task->tid : walker->about->fatal_tid;
+    JW_EACH (subject, &pass->subjects)
+        (*subject)->crashed = tid && (*subject)->thread->tid == tid;
+    pass->snapshot->crash.happened = tid || walker->about->fatal_signal.number;
+}
+
+static void describe_signal(jw_pass *pass, const jw_signal *signal) {
+    jw_snapshot *snapshot = pass->snapshot;
+    jw_crash *crash = &snapshot->crash;
+    if (!signal->number)
+        return;
+    const char *name = sigabbrev_np(signal->number);
+    crash->signal = name ? jw_arena_format(&snapshot->arena, "SIG%s", name)
+                         : jw_arena_format(&snapshot->arena, "signal %d", signal->number);
+    for (size_t i = 0; i < JW_COUNT(codes); i++)
+        if (codes[i].code == signal->code && (!codes[i].signal || codes[i].signal == signal->number))
+            crash->code = codes[i].name;
+    if (signal->code <= 0)
+        crash->sender_pid = signal->sender_pid;
+    crash->has_address = signal->code > 0 && signal->code != SI_KERNEL;
+    if (!crash->has_address)
+        return;
+    crash->address = signal->address;
+    const jw_mapping *mapping = jw_target_mapping_at(pass->walker->target, signal->address);
+    if (mapping && jw_starts_with(mapping->path, "/"))
+        crash->mapped_file = jw_snapshot_string(snapshot, mapping->path);
+}
+
+/* The caller of the VM's error reporting, or else the innermost frame. */
+static const jw_frame *frame_that_gave_up(const jw_thread *thread) {
+    size_t found = 0;
+    for (size_t i = 0; i + 1 < thread->frames.count && thread->frames.items[i]->kind != JW_FRAME_JAVA; i++)
+        for (size_t f = 0; f < JW_COUNT(dying_functions); f++)
+            if (jw_starts_with(thread->frames.items[i]->name, dying_functions[f]))
+                found = i + 1;
+    return thread->frames.count ? thread->frames.items[found] : NULL;
+}
+
+static jw_access access_of(const jw_signal_frame *record) {
+    return record->executes ? JW_ACCESS_EXECUTE
+           : record->writes ? JW_ACCESS_WRITE
+           : record->reads  ? JW_ACCESS_READ
+                            : JW_ACCESS_UNKNOWN;
+}
+
+void jw_describe_crash(jw_pass *pass) {
+    jw_crash *crash = &pass->snapshot->crash;
+    const jw_fault *fault = NULL;
+    JW_EACH (each, &pass->subjects) {
+        const jw_subject *subject = *each;
+        if (!subject->crashed)
+            continue;
+        crash->thread = subject->thread->mounted ? (jw_thread *)subject->thread->mounted : subject->thread;
+        fault = subject->fault.frame ? &subject->fault : NULL;
+        crash->frame = fault ? fault->frame : frame_that_gave_up(crash->thread);
+        if (fault) {
+            crash->thread->sp = fault->sp;
+            crash->access = access_of(&fault->record);
+        }
+    }
+    describe_signal(pass, fault ? &fault->record.signal : &pass->walker->about->fatal_signal);
+}

@@ -1,0 +1,68 @@
+/* A thread that is asleep in the kernel is read as it lies, and the kernel's counters prove afterwards that it did
+ * not move. The others are stopped just long enough to copy their registers and stacks. */
+#include "walk/live.h"
+
+#include "base/clock.h"
+#include "target/live.h"
+#include "walk/stack.h"
+
+typedef struct {
+    jw_pass *pass;
+    jw_subject *const *subjects;
+    size_t count;
+} batch;
+
+static void capture_batch(void *context) {
+    const batch *stopped = context;
+    for (size_t i = 0; i < stopped->count; i++)
+        jw_capture_thread(stopped->pass, stopped->subjects[i]);
+}
+
+static jw_error *stop_and_walk(batch threads) {
+    jw_pass *pass = threads.pass;
+    if (!threads.count)
+        return NULL;
+    jw_task **tasks = JW_NEW_ARRAY(&pass->arena, jw_task *, threads.count);
+    if (!tasks)
+        return jw_fail_no_memory();
+    for (size_t i = 0; i < threads.count; i++)
+        tasks[i] = threads.subjects[i]->task;
+    uint64_t pause_ns = 0;
+    JW_TRY(jw_live_pause(pass->walker->target, tasks, threads.count, capture_batch, &threads, &pause_ns));
+    pass->snapshot->pause_ms = JW_MAX(pass->snapshot->pause_ms, (double)pause_ns / JW_NS_PER_MS);
+    for (size_t i = 0; i < threads.count; i++)
+        jw_walk_thread(pass, threads.subjects[i]);
+    return NULL;
+}
+
+static jw_error *stop_in_batches(jw_pass *pass, const jw_subjects *subjects, size_t size) {
+    for (size_t done = 0; done < subjects->count; done += size)
+        JW_TRY(stop_and_walk((batch){pass, subjects->items + done, JW_MIN(size, subjects->count - done)}));
+    return NULL;
+}
+
+jw_error *jw_walk_live_threads(jw_pass *pass) {
+    enum { SLEEPERS_PER_STOP = 32 };
+    jw_target *target = pass->walker->target;
+    bool rolling = pass->walker->options.rolling;
+    jw_subjects together = {0}, running = {0}, sleeping = {0}, unstopped = {0}, moved = {0};
+    jw_live_refresh(target);
+    JW_EACH (each, &pass->subjects) {
+        jw_subject *subject = *each;
+        jw_subjects *group = subject->must_stop || (!rolling && !subject->task->resting) ? &together : &running;
+        if (subject->task->resting && !subject->must_stop) {
+            jw_capture_thread(pass, subject);
+            jw_walk_thread(pass, subject);
+            group = subject->must_stop ? &sleeping : &unstopped;
+        }
+        JW_PUSH(&pass->arena, group, subject);
+    }
+    JW_TRY(stop_and_walk((batch){pass, together.items, together.count}));
+    JW_TRY(stop_in_batches(pass, &running, 1));
+    /* In small batches, so that one that wakes meanwhile is not held for long. */
+    JW_TRY(stop_in_batches(pass, &sleeping, rolling ? 1 : SLEEPERS_PER_STOP));
+    JW_EACH (subject, &unstopped)
+        if (jw_live_task_moved(target, (*subject)->task))
+            JW_PUSH(&pass->arena, &moved, *subject);
+    return stop_in_batches(pass, &moved, rolling ? 1 : SLEEPERS_PER_STOP);
+}

@@ -1,0 +1,45 @@
+#include "walk/mutex.h"
+
+#include "base/text.h"
+
+/* glibc's mutex starts with the futex word, and keeps its owner's tid after the count. */
+enum { OWNER_OFFSET = 8, MAX_LIBC_FRAMES = 8 };
+
+static bool is_locking(const jw_thread *thread) {
+    static const char *const functions[] = {"pthread_mutex_lock", "_L_lock_"};
+    for (size_t i = 0; i < JW_MIN(thread->frames.count, MAX_LIBC_FRAMES); i++) {
+        const jw_frame *frame = thread->frames.items[i];
+        for (size_t f = 0; frame->kind == JW_FRAME_NATIVE && f < JW_COUNT(functions); f++)
+            if (jw_contains(frame->name, functions[f]))
+                return true;
+    }
+    return false;
+}
+
+static jw_thread *running_on(const jw_subject *subject) {
+    return subject->thread->mounted ? (jw_thread *)subject->thread->mounted : subject->thread;
+}
+
+void jw_find_mutex_waits(jw_pass *pass) {
+    jw_target *target = pass->walker->target;
+    jw_map by_task = {0}, listed = {0};
+    JW_EACH (subject, &pass->subjects)
+        jw_map_put(&pass->arena, &by_task, (uintptr_t)(*subject)->task, (*subject)->task ? *subject : NULL);
+    JW_EACH (subject, &pass->subjects) {
+        const jw_task *task = (*subject)->task;
+        jw_thread *thread = running_on(*subject);
+        if (!task || !task->in_syscall || task->syscall != pass->walker->about->arch->futex_syscall ||
+            thread->wait.kind != JW_WAIT_NONE || !is_locking(thread))
+            continue;
+        jw_addr mutex = task->syscall_arguments[0];
+        jw_lock lock = {.kind = JW_LOCK_MUTEX, .class_name = "pthread_mutex_t", .address = mutex, .frame = JW_NO_FRAME};
+        lock.detail = jw_snapshot_string(pass->snapshot, jw_native_variable_at(pass->walker->native, mutex));
+        int tid = (int)jw_target_uint(target, mutex + OWNER_OFFSET, sizeof(int32_t));
+        const jw_subject *owner = jw_map_get(&by_task, (uintptr_t)jw_target_task_by_own_tid(target, tid));
+        thread->wait = (jw_wait){.kind = JW_WAIT_ENTER, .lock = lock, .owner = owner ? running_on(owner) : NULL};
+        if (owner && !jw_map_get(&listed, mutex)) {
+            JW_PUSH(&pass->snapshot->arena, &running_on(owner)->locks, lock);
+            jw_map_put(&pass->arena, &listed, mutex, owner);
+        }
+    }
+}

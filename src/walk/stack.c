@@ -1,0 +1,185 @@
+#include "walk/stack.h"
+
+#include "snapshot/names.h"
+#include "target/live.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+enum { MAX_GAPS = 32 };
+/* How much of a stack is copied from a live thread. A thread that the VM does not know may run on any memory. */
+static const uint64_t MAX_JAVA_STACK = JW_GIB, MAX_OTHER_STACK = 64 * JW_MIB;
+
+typedef JW_VECTOR(const jw_frame *) frame_list;
+
+static jw_addr sp_at(const jw_pass *pass, const jw_position *position) {
+    return jw_register(&position->registers, pass->walker->about->arch->sp);
+}
+
+/* After an overflow, sp is below the stack's mapping. */
+static jw_range mapped_stack(jw_target *target, jw_addr sp) {
+    enum { MAX_GUARD = 1 << 20, PAGE = 4096 };
+    for (jw_addr at = sp; at - sp < MAX_GUARD; at += PAGE) {
+        const jw_mapping *mapping = jw_target_mapping_at(target, at);
+        if (mapping && mapping->writable)
+            return (jw_range){JW_MIN(sp, mapping->range.start), mapping->range.end};
+    }
+    return (jw_range){0};
+}
+
+void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
+    jw_walker *walker = pass->walker;
+    jw_walk *walk = &subject->walk;
+    *walk = (jw_walk){.thread = subject->thread, .vm_thread = subject->vm_thread};
+    if (subject->task)
+        walk->position = (jw_position){subject->task->registers, .exact = true, .trust = subject->task->trust};
+    if (subject->vm_thread)
+        walk->stack = jw_hotspot_capture(walker->vm, subject->vm_thread);
+    jw_addr sp = sp_at(pass, &walk->position);
+    bool on_java_stack = jw_range_has(walk->stack, sp);
+    jw_range used = on_java_stack || !sp ? walk->stack : mapped_stack(walker->target, sp);
+    if (!walk->stack.end)
+        walk->stack = used;
+    if (walker->about->kind != JW_TARGET_LIVE || !jw_range_has(used, sp))
+        return;
+    used.start = sp - JW_MIN(sp - used.start, walker->about->arch->red_zone);
+    used.end = JW_MIN(used.end, sp + (on_java_stack ? MAX_JAVA_STACK : MAX_OTHER_STACK));
+    jw_live_keep(walker->target, used);
+}
+
+static frame_list describe(jw_pass *pass, const jw_position *position, bool faulted) {
+    const jw_frame *frames;
+    size_t count = (faulted ? jw_native_describe_crashed : jw_native_describe)(pass->walker->native, position, &frames);
+    frame_list list = {0};
+    for (size_t i = 0; i < count; i++) {
+        jw_frame frame = frames[i];
+        frame.trust = position->trust;
+        JW_PUSH(&pass->arena, &list, jw_snapshot_frame(pass->snapshot, &frame));
+    }
+    return list;
+}
+
+static void add_native_frames(jw_pass *pass, jw_subject *subject) {
+    const jw_position *position = &subject->walk.position;
+    /* After abort(), the innermost frame is of no interest. */
+    bool faulted = subject->crashed && position->exact &&
+                   (subject->thread->frames.count || pass->walker->about->fatal_signal.number != SIGABRT);
+    uint64_t key =
+        position->registers.pc << 5 | (uint64_t)position->trust << 2 | (uint64_t)faulted << 1 | position->exact;
+    frame_list *list = jw_map_get(&pass->native_frames, key);
+    if (!list || !list->count || list->items[0]->pc != position->registers.pc) {
+        if (!(list = JW_NEW(&pass->arena, frame_list)))
+            return;
+        *list = describe(pass, position, faulted);
+        jw_map_put(&pass->arena, &pass->native_frames, key, list);
+    }
+    JW_EACH (frame, list)
+        JW_PUSH(&pass->snapshot->arena, &subject->thread->frames, *frame);
+}
+
+static bool is_fatal(int signal) {
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE || signal == SIGTRAP ||
+           signal == SIGABRT;
+}
+
+static jw_step native_step(jw_pass *pass, jw_subject *subject) {
+    jw_native *native = pass->walker->native;
+    jw_walk *walk = &subject->walk;
+    add_native_frames(pass, subject);
+    /* A crash in the crash handler nests a second signal within the first, so the outermost is kept. */
+    jw_signal_frame signal;
+    if (subject->crashed && jw_native_signal_frame(native, &walk->position, &signal) && is_fatal(signal.signal.number))
+        subject->fault = (jw_fault){.record = signal};
+    walk->arrival = JW_FROM_NATIVE;
+    jw_step step = jw_native_step(native, &walk->position);
+    bool can_stop = subject->task && subject->task->resting && !subject->task->problem;
+    if (step.outcome == JW_STEP_FAILED && can_stop)
+        step.outcome = JW_STEP_NEEDS_REGISTER; /* A guess needs the frame pointer. */
+    if (step.outcome == JW_STEP_FAILED && jw_native_guess_step(native, &walk->position, walk->stack))
+        step = (jw_step){JW_STEP_CALLER};
+    if (!pass->walker->vm || step.outcome > JW_STEP_ROOT)
+        return step;
+    if (step.outcome == JW_STEP_ROOT ? walk->anchor.sp : jw_hotspot_missed_anchor(pass->walker->vm, walk))
+        return (jw_step){JW_STEP_FAILED, "the native frames do not lead to their Java caller"};
+    return step;
+}
+
+static void trace(const jw_pass *pass, const jw_subject *subject, const jw_position *from, size_t first, jw_step step) {
+    FILE *out = pass->walker->options.trace;
+    const jw_thread *thread = subject->thread;
+    fprintf(out, "tid %" PRId64 " pc %#" PRIx64 " sp %#" PRIx64 " fp %#" PRIx64 " by %s: %zu frames from #%zu; %s\n",
+            thread->tid, from->registers.pc, sp_at(pass, from),
+            jw_register(&from->registers, pass->walker->about->arch->fp), jw_name_of(&jw_trust_names, from->trust),
+            thread->frames.count - first, first,
+            step.outcome == JW_STEP_CALLER ? "stepped"
+            : step.outcome == JW_STEP_ROOT ? "the root"
+                                           : step.reason);
+}
+
+static jw_step take_step(jw_pass *pass, jw_subject *subject) {
+    jw_hotspot *vm = pass->walker->vm;
+    jw_walk *walk = &subject->walk;
+    jw_thread *thread = subject->thread;
+    jw_position from = walk->position;
+    size_t first = thread->frames.count;
+    bool under_signal = subject->fault.record.signal.number && !subject->fault.frame;
+    if (first >= JW_MAX_FRAMES)
+        return (jw_step){JW_STEP_FAILED, JW_TOO_MANY_FRAMES};
+    if (!first && !sp_at(pass, &from))
+        return (jw_step){JW_STEP_FAILED,
+                         subject->task && subject->task->problem ? subject->task->problem : "its registers are gone"};
+
+    jw_step step =
+        vm && jw_hotspot_owns(vm, from.registers.pc) ? jw_hotspot_step(vm, walk) : native_step(pass, subject);
+
+    if (under_signal && thread->frames.count > first) {
+        subject->fault.frame = thread->frames.items[first];
+        subject->fault.sp = sp_at(pass, &from);
+    }
+    if (from.trust == JW_TRUST_SCAN && !thread->stop_reason)
+        thread->stop_reason = "some frames were found by scanning the stack, so others may be missing";
+    if (pass->walker->options.trace)
+        trace(pass, subject, &from, first, step);
+    return step;
+}
+
+/* A live thread that could not be stopped is moving, and nothing of it can be trusted. */
+static bool may_rejoin(const jw_pass *pass, const jw_subject *subject) {
+    bool is_moving = pass->walker->about->kind == JW_TARGET_LIVE && !subject->thread->sp;
+    return pass->walker->vm && !is_moving && subject->thread->frames.count < JW_MAX_FRAMES;
+}
+
+void jw_walk_thread(jw_pass *pass, jw_subject *subject) {
+    jw_walk *walk = &subject->walk;
+    jw_thread *thread = subject->thread;
+    const jw_task *task = subject->task;
+    thread->frames.count = thread->locks.count = 0;
+    thread->stop_reason = NULL;
+    thread->stack = walk->stack;
+    thread->sp = sp_at(pass, &walk->position);
+    subject->fault = (jw_fault){0};
+    if (walk->vm_thread)
+        jw_hotspot_start_walk(walk);
+
+    /* The steps are counted too, as not every one adds a frame. */
+    for (size_t steps = 0, gaps = 0; steps < 2 * (size_t)JW_MAX_FRAMES && !pass->snapshot->arena.exhausted; steps++) {
+        jw_step step = take_step(pass, subject);
+        if (step.outcome == JW_STEP_CALLER)
+            continue;
+        if (step.outcome == JW_STEP_ROOT) {
+            thread->complete = !thread->stop_reason;
+            return;
+        }
+        subject->must_stop |= step.outcome == JW_STEP_NEEDS_REGISTER && task && task->resting && !task->problem;
+        if (gaps++ == MAX_GAPS || (subject->must_stop && task && task->resting && !task->problem) ||
+            !may_rejoin(pass, subject) || !jw_hotspot_rejoin(pass->walker->vm, walk)) {
+            thread->stop_reason =
+                thread->stop_reason ? thread->stop_reason : jw_snapshot_string(pass->snapshot, step.reason);
+            break;
+        }
+        jw_snapshot_add_gap(pass->snapshot, thread, step.reason);
+    }
+    thread->complete = false;
+    if (!thread->stop_reason)
+        thread->stop_reason = "the stack is damaged, and leads in a circle";
+}

@@ -1,0 +1,10 @@
+/* Walks one thread's stack. */
+#pragma once
+
+#include "walk/walker.h"
+
+/* Copies what changes when the thread runs. Call it while the thread is still. */
+void jw_capture_thread(jw_pass *pass, jw_subject *subject);
+
+/* Replaces the thread's frames. For a resting thread it may set `must_stop` instead. */
+void jw_walk_thread(jw_pass *pass, jw_subject *subject);

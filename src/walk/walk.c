@@ -1,0 +1,241 @@
+/* Makes a snapshot: pairs the kernel's threads with the VM's, has them walked, and adds what is known of the process.
+ */
+#include "base/text.h"
+#include "target/live.h"
+#include "walk/crash.h"
+#include "walk/live.h"
+#include "walk/mutex.h"
+#include "walk/stack.h"
+
+#include <time.h>
+
+enum { MAX_PASSES = 3 };
+
+typedef JW_VECTOR(int64_t) tid_list;
+
+jw_error *jw_walker_open(jw_target *target, const jw_options *options, jw_walker **opened) {
+    jw_walker *walker = calloc(1, sizeof *walker);
+    if (!walker)
+        return jw_fail_no_memory();
+    *walker = (jw_walker){.target = target, .about = jw_target_about(target), .options = JW_OPTIONS_INIT};
+    if (options)
+        walker->options = *options;
+    jw_error *error = jw_native_open(target, &walker->options, &walker->native);
+    if (error)
+        free(walker);
+    else
+        *opened = walker;
+    return error;
+}
+
+void jw_walker_close(jw_walker *walker) {
+    if (!walker)
+        return;
+    jw_hotspot_close(walker->vm);
+    jw_native_close(walker->native);
+    free(walker);
+}
+
+jw_native *jw_walker_native(jw_walker *walker) {
+    return walker->native;
+}
+
+static bool is_live(const jw_walker *walker) {
+    return walker->about->kind == JW_TARGET_LIVE;
+}
+
+/* OpenJ9 has a libjvm.so too. */
+static bool is_openj9(const jw_walker *walker) {
+    for (size_t i = 0; i < jw_native_module_count(walker->native); i++)
+        if (jw_starts_with(jw_native_module(walker->native, i)->name, "libj9vm"))
+            return true;
+    return false;
+}
+
+/* Tried for each snapshot until it works, since a live process may yet load its VM. */
+static void find_vm(jw_walker *walker, jw_snapshot *snapshot) {
+    if (is_openj9(walker)) {
+        snapshot->vm.kind = JW_VM_OPENJ9;
+        jw_snapshot_warn(snapshot,
+                         "this is OpenJ9, whose Java frames were not read. Name its javacore as well to get them.");
+        return;
+    }
+    jw_error *error = walker->vm ? NULL : jw_hotspot_open(walker->target, walker->native, &walker->vm);
+    if (walker->vm || error)
+        snapshot->vm.kind = JW_VM_HOTSPOT;
+    if (error)
+        jw_snapshot_warn(snapshot, "%s", jw_error_message(error));
+    jw_error_free(error);
+    if (walker->vm)
+        jw_hotspot_begin(walker->vm, snapshot);
+}
+
+static void add_subject(jw_pass *pass, jw_task *task, jw_vm_thread *vm_thread) {
+    jw_subject *subject = JW_NEW(&pass->arena, jw_subject);
+    jw_thread *thread = JW_NEW(&pass->snapshot->arena, jw_thread);
+    if (!subject || !thread)
+        return;
+    thread->tid = task ? task->tid : jw_hotspot_tid(vm_thread);
+    *subject = (jw_subject){.task = task, .vm_thread = vm_thread, .thread = thread};
+    JW_PUSH(&pass->arena, &pass->subjects, subject);
+}
+
+/* Java threads come first, in the VM's order. One that a live kernel did not list has started or ended since. */
+static void list_subjects(jw_pass *pass) {
+    jw_walker *walker = pass->walker;
+    jw_map taken = {0};
+    jw_vm_thread *vm_thread;
+    for (size_t i = 0; walker->vm && (vm_thread = jw_hotspot_thread(walker->vm, i)); i++) {
+        jw_task *task = jw_target_task_by_own_tid(walker->target, jw_hotspot_tid(vm_thread));
+        if (task ? !jw_map_get(&taken, (uintptr_t)task) : !is_live(walker))
+            add_subject(pass, task, vm_thread);
+        jw_map_put(&pass->arena, &taken, (uintptr_t)task, task);
+    }
+    JW_EACH (task, &walker->about->tasks)
+        if (!jw_map_get(&taken, (uintptr_t)task))
+            add_subject(pass, task, NULL);
+}
+
+static void add_thread(jw_pass *pass, jw_subject *subject) {
+    jw_walker *walker = pass->walker;
+    jw_thread *thread = subject->thread;
+    if (walker->vm)
+        jw_hotspot_describe_thread(walker->vm, &subject->walk, subject->task);
+    if (subject->task) {
+        thread->cpu_ns = subject->task->cpu_ns;
+        if (!thread->name)
+            thread->name = jw_snapshot_string(pass->snapshot, jw_target_task_name(walker->target, subject->task));
+    }
+    JW_PUSH(&pass->snapshot->arena, &pass->snapshot->threads, thread);
+}
+
+static const char *local_time(jw_snapshot *snapshot) {
+    char text[sizeof "2026-01-31 14:05:09"];
+    struct tm parts;
+    time_t now = time(NULL);
+    return localtime_r(&now, &parts) && strftime(text, sizeof text, "%F %T", &parts)
+               ? jw_snapshot_string(snapshot, text)
+               : NULL;
+}
+
+static void describe_process(const jw_walker *walker, jw_snapshot *snapshot) {
+    const jw_target_info *about = walker->about;
+    snapshot->pid = about->pid;
+    snapshot->arch = about->arch->name;
+    snapshot->os = "linux";
+    snapshot->executable = jw_snapshot_string(snapshot, about->executable);
+    snapshot->has_pause = is_live(walker);
+    snapshot->time = is_live(walker) ? local_time(snapshot) : NULL;
+    for (size_t i = 0; i < jw_native_module_count(walker->native); i++) {
+        const jw_module *module = jw_native_module(walker->native, i);
+        JW_PUSH(&snapshot->arena, &snapshot->modules,
+                (jw_module_info){.name = jw_snapshot_string(snapshot, module->name),
+                                 .path = jw_snapshot_string(snapshot, module->path),
+                                 .range = module->range});
+    }
+    JW_EACH (warning, &about->warnings)
+        jw_snapshot_warn(snapshot, "%s", *warning);
+    JW_EACH (path, &about->missing_files)
+        JW_PUSH(&snapshot->arena, &snapshot->missing_files, jw_snapshot_string(snapshot, *path));
+}
+
+static jw_error *walk_threads(jw_pass *pass, const tid_list *stop_together) {
+    if (!is_live(pass->walker)) {
+        JW_EACH (subject, &pass->subjects) {
+            jw_capture_thread(pass, *subject);
+            jw_walk_thread(pass, *subject);
+        }
+        return NULL;
+    }
+    jw_map chosen = {0};
+    JW_EACH (tid, stop_together)
+        jw_map_put(&pass->arena, &chosen, (uint64_t)*tid, tid);
+    JW_EACH (subject, &pass->subjects)
+        (*subject)->must_stop = jw_map_get(&chosen, (uint64_t)(*subject)->thread->tid);
+    return jw_walk_live_threads(pass);
+}
+
+static jw_error *fill_snapshot(jw_pass *pass, const tid_list *stop_together) {
+    jw_walker *walker = pass->walker;
+    if (is_live(walker)) {
+        JW_TRY(jw_live_survey(walker->target));
+        jw_native_update(walker->native);
+    }
+    find_vm(walker, pass->snapshot);
+    list_subjects(pass);
+    jw_mark_crashed(pass);
+    JW_TRY(walk_threads(pass, stop_together));
+    JW_EACH (subject, &pass->subjects)
+        add_thread(pass, *subject);
+    if (walker->vm)
+        jw_hotspot_finish(walker->vm);
+    jw_find_mutex_waits(pass);
+    jw_describe_crash(pass);
+    describe_process(walker, pass->snapshot);
+    JW_TRY(jw_arena_check(&pass->arena));
+    return jw_snapshot_finish(pass->snapshot);
+}
+
+/* Threads that were read at different instants can seem to wait for each other. Those that never moved cannot. */
+static bool has_doubtful_deadlock(const jw_pass *pass, jw_arena *arena, tid_list *members) {
+    jw_map moving = {0};
+    bool doubtful = false;
+    JW_EACH (subject, &pass->subjects)
+        if (!(*subject)->task->resting)
+            jw_map_put(arena, &moving, (uint64_t)(*subject)->thread->tid, *subject);
+    JW_EACH (cycle, &pass->snapshot->deadlocks) {
+        JW_EACH (member, cycle) {
+            int64_t tid = (*member)->carrier ? (*member)->carrier->tid : (*member)->tid;
+            doubtful |= jw_map_get(&moving, (uint64_t)tid) != NULL;
+            JW_PUSH(arena, members, tid);
+        }
+    }
+    return doubtful;
+}
+
+/* Owners are matched with waiters by their locks' addresses, and virtual threads are read from the heap. */
+static bool rests_on_addresses(const jw_snapshot *snapshot) {
+    JW_EACH (thread, &snapshot->threads)
+        if ((*thread)->is_virtual || (*thread)->wait.kind == JW_WAIT_ENTER || (*thread)->wait.kind == JW_WAIT_REENTER)
+            return true;
+    return false;
+}
+
+static bool needs_another_pass(const jw_pass *pass, int number, jw_arena *arena, tid_list *stop_together) {
+    jw_hotspot *vm = pass->walker->vm;
+    if (!is_live(pass->walker))
+        return false;
+    if (!stop_together->count && has_doubtful_deadlock(pass, arena, stop_together))
+        return true;
+    if (!vm || !rests_on_addresses(pass->snapshot) || !jw_hotspot_collected_meanwhile(vm))
+        return false;
+    if (number >= MAX_PASSES)
+        jw_snapshot_warn(pass->snapshot, "the garbage collector ran during each of several tries, so a lock may show "
+                                         "under two addresses, and virtual threads may be missing.");
+    return number < MAX_PASSES;
+}
+
+jw_error *jw_walker_snapshot(jw_walker *walker, jw_snapshot **snapshot) {
+    static const jw_source_kind sources[] = {
+        [JW_TARGET_LIVE] = JW_SOURCE_LIVE, [JW_TARGET_CORE] = JW_SOURCE_CORE, [JW_TARGET_BUNDLE] = JW_SOURCE_BUNDLE};
+    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    tid_list stop_together = {0};
+    double pause_ms = 0;
+    for (int number = 1;; number++) {
+        jw_pass pass = {.walker = walker, .snapshot = jw_snapshot_new(sources[walker->about->kind])};
+        if (!pass.snapshot)
+            return jw_fail_no_memory();
+        pass.snapshot->pause_ms = pause_ms;
+        jw_error *error = fill_snapshot(&pass, &stop_together);
+        bool again = !error && needs_another_pass(&pass, number, &arena, &stop_together);
+        jw_arena_free(&pass.arena);
+        if (!error && !again) {
+            *snapshot = pass.snapshot;
+            return NULL;
+        }
+        pause_ms = pass.snapshot->pause_ms;
+        jw_snapshot_free(pass.snapshot);
+        if (error)
+            return error;
+    }
+}

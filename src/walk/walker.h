@@ -1,0 +1,42 @@
+/* The state that the parts of src/walk share. */
+#pragma once
+
+#include "hotspot/hotspot.h"
+#include "walk/walk.h"
+
+struct jw_walker {
+    jw_target *target;
+    jw_target_info *about;
+    jw_native *native;
+    jw_hotspot *vm; /* NULL if there is none that can be read. */
+    jw_options options;
+};
+
+/* The signal frame at which a thread's crash began. */
+typedef struct {
+    jw_signal_frame record;
+    const jw_frame *frame; /* The one that it interrupted. */
+    jw_addr sp;
+} jw_fault;
+
+/* One thread, on its way into a snapshot. */
+typedef struct {
+    jw_task *task; /* NULL for a Java thread that the kernel no longer has. */
+    jw_vm_thread *vm_thread;
+    jw_thread *thread;
+    bool crashed;
+    bool must_stop; /* What is known without stopping it is not enough. */
+    jw_fault fault;
+    jw_walk walk;
+} jw_subject;
+
+typedef JW_VECTOR(jw_subject *) jw_subjects;
+
+/* The making of one snapshot. */
+typedef struct {
+    jw_walker *walker;
+    jw_snapshot *snapshot;
+    jw_arena arena;
+    jw_subjects subjects;
+    jw_map native_frames;
+} jw_pass;
