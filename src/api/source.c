@@ -1,7 +1,7 @@
 /* Opens a process or a file with the reader for its kind. */
 #include "import/import.h"
 #include "snapshot/join.h"
-#include "target/target.h"
+#include "walk/walk.h"
 
 #include <string.h>
 
@@ -9,8 +9,9 @@ struct jw_source {
     jw_options options;
     jw_input *input; /* NULL for a process. */
     jw_target *target;
+    jw_walker *walker;
     jw_importer *importer;
-    jw_snapshot *only; /* Of a file that holds one, until it is taken. */
+    bool taken;
 };
 
 const char *jw_version(void) {
@@ -37,7 +38,7 @@ static jw_error *hand_over(jw_source *opened, jw_error *error, jw_source **sourc
 
 static jw_error *open_process(jw_source *source, int pid) {
     JW_TRY(jw_target_open_pid(pid, &source->options, &source->target));
-    return jw_fail(JW_ERROR_FORMAT, "the walker is not built yet.");
+    return jw_walker_open(source->target, &source->options, &source->walker);
 }
 
 static jw_error *open_file(jw_source *source, const char *path) {
@@ -45,7 +46,7 @@ static jw_error *open_file(jw_source *source, const char *path) {
     if (!jw_is_elf(jw_input_head(source->input)))
         return jw_importer_open(source->input, &source->importer);
     JW_TRY(jw_target_open_core(source->input, &source->options, &source->target));
-    return jw_fail(JW_ERROR_FORMAT, "the walker is not built yet.");
+    return jw_walker_open(source->target, &source->options, &source->walker);
 }
 
 jw_error *jw_open_pid(int pid, const jw_options *options, jw_source **source) {
@@ -61,7 +62,7 @@ jw_error *jw_open_path(const char *path, const jw_options *options, jw_source **
 void jw_close(jw_source *source) {
     if (!source)
         return;
-    jw_snapshot_free(source->only);
+    jw_walker_close(source->walker);
     if (source->importer)
         jw_importer_close(source->importer);
     if (source->target)
@@ -78,7 +79,10 @@ jw_error *jw_snapshot_take(jw_source *source, jw_snapshot **snapshot) {
     *snapshot = NULL;
     if (source->importer)
         return jw_importer_next(source->importer, snapshot);
-    return NULL;
+    if (source->taken && !jw_source_is_live(source))
+        return NULL;
+    source->taken = true;
+    return jw_walker_snapshot(source->walker, snapshot);
 }
 
 jw_error *jw_snapshot_join(jw_snapshot *native, const jw_snapshot *javacore) {

@@ -80,7 +80,7 @@ static jw_access access_of(const jw_signal_frame *record) {
                             : JW_ACCESS_UNKNOWN;
 }
 
-void jw_describe_crash(jw_pass *pass) {
+void jw_record_crash(jw_pass *pass) {
     jw_crash *crash = &pass->snapshot->crash;
     const jw_fault *fault = NULL;
     JW_EACH (each, &pass->subjects) {

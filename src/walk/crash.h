@@ -7,4 +7,4 @@
 void jw_mark_crashed(jw_pass *pass);
 
 /* Once the VM has had its say. */
-void jw_describe_crash(jw_pass *pass);
+void jw_record_crash(jw_pass *pass);

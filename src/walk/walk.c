@@ -170,7 +170,7 @@ static jw_error *fill_snapshot(jw_pass *pass, const tid_list *stop_together) {
     if (walker->vm)
         jw_hotspot_finish(walker->vm);
     jw_find_mutex_waits(pass);
-    jw_describe_crash(pass);
+    jw_record_crash(pass);
     describe_process(walker, pass->snapshot);
     JW_TRY(jw_arena_check(&pass->arena));
     return jw_snapshot_finish(pass->snapshot);
