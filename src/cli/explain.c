@@ -1,6 +1,7 @@
 /* jaywalk explain: from processes, files and folders to verdicts. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "render/html.h"
 #include "render/report.h"
 #include "snapshot/join.h"
 
@@ -177,6 +178,8 @@ static void add_held_back(survey *all) {
 static jw_error *write_findings(FILE *out, const jw_findings *findings, int format) {
     if (format == FORMAT_JSON)
         return jw_write_findings_json(out, findings);
+    if (format == FORMAT_HTML)
+        return jw_write_findings_html(out, findings);
     jw_write_findings_text(out, findings, cli_terminal(out).colour);
     return NULL;
 }

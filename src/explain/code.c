@@ -76,6 +76,11 @@ jw_code_owner jw_code_owner_of(const jw_snapshot *snapshot, const jw_frame *fram
     return jw_matches(stem, jdk_libraries) && !is_outside_jdk(snapshot, frame) ? JW_CODE_JDK : JW_CODE_THIRD_PARTY;
 }
 
+bool jw_is_compiled(const jw_frame *frame) {
+    return frame->mode == JW_MODE_C1 || frame->mode == JW_MODE_C2 || frame->mode == JW_MODE_JVMCI ||
+           frame->mode == JW_MODE_COMPILED;
+}
+
 bool jw_is_jdk_method(const jw_frame *frame) {
     return jw_matches(frame->name, JW_PATTERNS("java.*", "jdk.*", "sun.*", "com.sun.crypto.*", "com.sun.management.*",
                                                "com.ibm.jit.*", "com.ibm.oti.*", "openj9.*"));

@@ -17,6 +17,7 @@ jw_code_owner jw_code_owner_of(const jw_snapshot *snapshot, const jw_frame *fram
 /* The path of a frame's library, or NULL. */
 const char *jw_library_path(const jw_snapshot *snapshot, const jw_frame *frame);
 
+bool jw_is_compiled(const jw_frame *frame);
 /* Whether a Java frame is of the JDK's own classes. */
 bool jw_is_jdk_method(const jw_frame *frame);
 /* Whether a Java frame only passes a call on: lambdas, method handles, reflection. */

@@ -59,12 +59,12 @@ static void gather_frames(jw_inquiry *inquiry) {
 }
 
 /* abort() and raise() are how a thread ends the process, not where it went wrong. */
-static const jw_frame *top_frame(const jw_inquiry *inquiry) {
+static size_t top_frame(const jw_inquiry *inquiry) {
     size_t at = 0;
     if (jw_equals(inquiry->crash->signal, "SIGABRT") && !jw_signal_was_sent(inquiry->snapshot))
         while (jw_owner_at(inquiry, at) == JW_CODE_SYSTEM)
             at++;
-    return jw_frame_at(inquiry, at < inquiry->frames.count ? at : 0);
+    return at < inquiry->frames.count ? at : 0;
 }
 
 static void report_recursion(jw_inquiry *inquiry) {
@@ -85,7 +85,8 @@ static void examine_crash(jw_inquiry *inquiry) {
     jw_report *report = inquiry->report;
     gather_frames(inquiry);
     inquiry->recursion = jw_find_recursion(inquiry->scratch, inquiry->frames.items, inquiry->frames.count);
-    const jw_frame *top = top_frame(inquiry);
+    inquiry->top = top_frame(inquiry);
+    const jw_frame *top = jw_frame_at(inquiry, inquiry->top);
     report->signal = jw_arena_copy(inquiry->arena, inquiry->crash->signal);
     report->crashed_thread = jw_arena_copy(inquiry->arena, inquiry->thread->name);
     report->compiling = jw_arena_copy(inquiry->arena, inquiry->thread->compiling.method);
@@ -118,6 +119,8 @@ jw_error *jw_explain_snapshot(jw_arena *arena, const jw_snapshot *snapshot, jw_r
         .vm_arguments = jw_arena_copy(arena, snapshot->vm.arguments),
         .command = jw_arena_copy(arena, snapshot->vm.command),
         .pid = snapshot->pid,
+        .time = jw_arena_copy(arena, snapshot->time),
+        .fault_pc = snapshot->crash.frame ? snapshot->crash.frame->pc : 0,
         .thread_count = snapshot->threads.count,
     };
     copy_deadlocks(arena, snapshot, report);

@@ -36,7 +36,9 @@ typedef struct jw_report {
     const char *vm_version;
     const char *vm_arguments;
     const char *command;
+    const char *time;
     int pid;
+    jw_addr fault_pc; /* With the pid, it tells that two sources are of one and the same crash. */
     size_t thread_count;
 
     jw_cause cause;

@@ -123,16 +123,10 @@ void jw_judge_raw_access(jw_inquiry *inquiry, jw_cause cause) {
               "If that code is a library's, update it, or turn off its use of Unsafe if it has such a setting.");
 }
 
-/* The method whose machine code holds the frame at `at`. */
-static const jw_frame *compiled_method(const jw_inquiry *inquiry, size_t at) {
-    while (jw_frame_at(inquiry, at)->inlined && jw_owner_at(inquiry, at + 1) == JW_CODE_JAVA)
-        at++;
-    return jw_frame_at(inquiry, at);
-}
-
 static void judge_compiled_code(jw_inquiry *inquiry) {
-    const jw_frame *method = compiled_method(inquiry, 0);
-    for (size_t i = 0; i == 0 || jw_frame_at(inquiry, i - 1) != method; i++) {
+    size_t physical = jw_physical_frame(inquiry, 0);
+    const jw_frame *method = jw_frame_at(inquiry, physical);
+    for (size_t i = 0; i <= physical; i++) {
         if (jw_is_raw_access(jw_frame_at(inquiry, i))) {
             jw_judge_raw_access(inquiry, JW_CAUSE_COMPILED_CODE);
             return;
@@ -167,6 +161,10 @@ static void judge_unknown(jw_inquiry *inquiry) {
     } else if (top && (top->name || top->module)) {
         jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The process %s, and nothing here shows whose code had called it.",
                     jw_death_phrase(inquiry, 0));
+    } else if (!inquiry->crash->happened) {
+        jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "This part of a crash log does not say what went wrong.");
+        jw_advise(inquiry, "Explain the whole hs_err file, from its first line on.");
+        return;
     } else {
         jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The process crashed, and nothing here shows whose code was running.");
     }
@@ -208,34 +206,36 @@ static void judge_stub(jw_inquiry *inquiry, size_t at) {
     }
 }
 
-static bool is_compiled(const jw_frame *frame) {
-    return frame->mode == JW_MODE_C1 || frame->mode == JW_MODE_C2 || frame->mode == JW_MODE_JVMCI ||
-           frame->mode == JW_MODE_COMPILED;
-}
-
 /* No frame names the culprit, but the kind of thread may. */
 static void judge_by_thread(jw_inquiry *inquiry) {
     const jw_thread *thread = inquiry->thread;
     const jw_frame *caller = jw_java_caller(inquiry);
     if (jw_is_compiler_thread(inquiry) || jw_is_collector_thread(inquiry) || thread->role == JW_ROLE_VM ||
         thread->activity == JW_RUNS_VM || inquiry->crash->error)
-        jw_judge_vm_fault(inquiry, inquiry->frames.count);
+        jw_judge_vm_fault(inquiry, 0);
     else if (thread->activity == JW_RUNS_NATIVE || (caller && caller->mode == JW_MODE_NATIVE_METHOD))
         judge_unnamed_library(inquiry);
     else
         judge_unknown(inquiry);
 }
 
+static void judge_native_wrapper(jw_inquiry *inquiry, const jw_frame *method) {
+    jw_conclude(inquiry, JW_CAUSE_COMPILED_CODE, "The machine code that connects Java to the native method %s crashed.",
+                jw_frame_label(inquiry->scratch, method));
+    jw_suspect(inquiry, method->name);
+    jw_advise(inquiry,
+              "Run with -Xcheck:jni: the usual cause is native code that returns a bad reference, or overwrites "
+              "its stack.");
+}
+
 static void judge_java(jw_inquiry *inquiry) {
     const jw_frame *top = jw_frame_at(inquiry, 0);
-    if (top->mode == JW_MODE_NATIVE_METHOD && !jw_is_jdk_method(top)) {
-        jw_note(inquiry, "The fault is in the VM's glue around that method, as when it returns a bad reference.");
-        judge_unnamed_library(inquiry);
-    } else if (is_compiled(top) || jw_is_raw_access(top)) {
+    if (jw_is_compiled(top) || jw_is_raw_access(top))
         judge_compiled_code(inquiry);
-    } else {
+    else if (top->mode == JW_MODE_NATIVE_METHOD)
+        judge_native_wrapper(inquiry, top);
+    else
         judge_unknown(inquiry);
-    }
 }
 
 bool jw_rule_fault(jw_inquiry *inquiry) {

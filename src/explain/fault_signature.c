@@ -4,13 +4,6 @@
  * function and the Java frames. It shows no inlined frames, and lacks the names that only debug files hold. */
 #include "explain/inquiry.h"
 
-/* The frame that holds the machine code of the one at `at`. */
-static size_t physical_frame(const jw_inquiry *inquiry, size_t at) {
-    while (at + 1 < inquiry->frames.count && inquiry->frames.items[at]->inlined)
-        at++;
-    return at;
-}
-
 /* An OpenJ9 core shows no Java frames, so its javacore may not count them. */
 static const char *java_method(const jw_inquiry *inquiry) {
     JW_EACH (frame, &inquiry->frames)
@@ -36,53 +29,42 @@ static void sign_vm_error(jw_inquiry *inquiry) {
     }
 }
 
-/* Without a name, the offset tells faults apart, but only within one build of the library. */
-static void sign_function_or_offset(jw_inquiry *inquiry, const jw_frame *frame) {
+/* Without a name, the offset tells faults apart, but only within one build of the library. In the JDK's libraries,
+ * which change with every patch release, the Java method serves better. */
+static void sign_place_in_library(jw_inquiry *inquiry, const jw_frame *frame, jw_code_owner owner, const char *method) {
+    jw_signature *signature = &inquiry->signature;
+    jw_sign_library(signature, frame->module);
     if (frame->name)
-        jw_sign_function(&inquiry->signature, frame->name);
+        jw_sign_function(signature, frame->name);
+    else if (owner == JW_CODE_THIRD_PARTY || !method)
+        jw_sign_number(signature, frame->module_offset);
+    if (inquiry->blames_caller || (!frame->name && owner != JW_CODE_THIRD_PARTY))
+        jw_sign_function(signature, method);
+}
+
+/* The C library picks another memcpy on each CPU, and stubs go by different names in a log and a core. */
+static void sign_shared_code(jw_inquiry *inquiry, jw_code_owner owner, const char *method) {
+    jw_signature *signature = &inquiry->signature;
+    jw_sign(signature, owner == JW_CODE_STUB ? "stub" : owner == JW_CODE_SYSTEM ? "system" : "nowhere");
+    if (method)
+        jw_sign_function(signature, method);
     else
-        jw_sign_number(&inquiry->signature, frame->module_offset);
+        jw_sign(signature, jw_cause_name(inquiry->report->cause));
 }
 
 void jw_sign_fault(jw_inquiry *inquiry) {
-    jw_signature *signature = &inquiry->signature;
     const jw_crash *crash = inquiry->crash;
     if (crash->error && (crash->message || crash->location)) {
         sign_vm_error(inquiry);
         return;
     }
-    size_t at = 0;
-    while (jw_equals(crash->signal, "SIGABRT") && jw_owner_at(inquiry, at) == JW_CODE_SYSTEM)
-        at++;
-    at = physical_frame(inquiry, at);
-    const jw_frame *frame = jw_frame_at(inquiry, at);
-    const char *method = java_method(inquiry);
+    size_t at = jw_physical_frame(inquiry, inquiry->top);
     jw_code_owner owner = jw_owner_at(inquiry, at);
-    jw_sign(signature, crash->signal);
-    switch (owner) {
-    case JW_CODE_JAVA:
-        jw_sign_function(signature, frame->name);
-        return;
-    case JW_CODE_VM:
-        if (frame->name || !method)
-            sign_function_or_offset(inquiry, frame);
-        /* Which Java method led the VM to one of its own bugs is mostly chance. */
-        if (frame->name && !inquiry->blames_caller)
-            return;
-        break;
-    case JW_CODE_JDK:
-    case JW_CODE_THIRD_PARTY:
-        jw_sign_library(signature, frame->module);
-        if (owner == JW_CODE_THIRD_PARTY || !method)
-            sign_function_or_offset(inquiry, frame);
-        break;
-    default:
-        /* The C library picks another memcpy on each CPU, and stubs go by different names in a log and a core. */
-        jw_sign(signature, owner == JW_CODE_STUB ? "stub" : owner == JW_CODE_SYSTEM ? "system" : "nowhere");
-        if (!method)
-            jw_sign(signature, jw_is_compiler_thread(inquiry)    ? "compiler"
-                               : jw_is_collector_thread(inquiry) ? "gc"
-                                                                 : NULL);
-    }
-    jw_sign_function(signature, method);
+    jw_sign(&inquiry->signature, crash->signal);
+    if (owner == JW_CODE_JAVA)
+        jw_sign_function(&inquiry->signature, jw_frame_at(inquiry, at)->name);
+    else if (owner == JW_CODE_VM || owner == JW_CODE_JDK || owner == JW_CODE_THIRD_PARTY)
+        sign_place_in_library(inquiry, jw_frame_at(inquiry, at), owner, java_method(inquiry));
+    else
+        sign_shared_code(inquiry, owner, java_method(inquiry));
 }

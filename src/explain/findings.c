@@ -50,7 +50,42 @@ static int compare_groups(const void *left, const void *right) {
     return strcmp(a->items[0]->report.signature, b->items[0]->report.signature);
 }
 
+static uint64_t crash_key(const jw_report *report) {
+    return jw_hash_add(jw_hash_add(0, (uint64_t)report->pid), report->fault_pc);
+}
+
+static bool is_whole_log(const jw_report *report) {
+    return (report->source == JW_SOURCE_HS_ERR || report->source == JW_SOURCE_JAVACORE) && report->stack.count > 1;
+}
+
+/* A console may show too little to sign alike, and a core with debug files too much. Where the whole log of that very
+ * crash is at hand, they take its signature. Returns whether any did. */
+static bool follow_logs(jw_findings *findings) {
+    jw_map logs = {0};
+    bool changed = false;
+    JW_EACH (finding, &findings->reports) {
+        const jw_report *report = &(*finding)->report;
+        if (report->pid && report->fault_pc && is_whole_log(report))
+            jw_map_put(&findings->arena, &logs, crash_key(report), report);
+    }
+    JW_EACH (finding, &findings->reports) {
+        jw_report *report = &(*finding)->report;
+        const jw_report *log = is_whole_log(report) ? NULL : jw_map_get(&logs, crash_key(report));
+        if (log && strcmp(log->signature, report->signature) != 0) {
+            memcpy(report->signature, log->signature, sizeof report->signature);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 jw_error *jw_findings_finish(jw_findings *findings) {
+    if (follow_logs(findings)) {
+        findings->groups.count = 0;
+        findings->groups_by_signature = (jw_dictionary){0};
+        JW_EACH (finding, &findings->reports)
+            add_to_group(findings, *finding);
+    }
     JW_SORT(&findings->groups, compare_groups);
     return jw_arena_check(&findings->arena);
 }

@@ -97,6 +97,12 @@ const char *jw_death_phrase(jw_inquiry *inquiry, size_t at) {
                                          : verb;
 }
 
+size_t jw_physical_frame(const jw_inquiry *inquiry, size_t index) {
+    while (index + 1 < inquiry->frames.count && inquiry->frames.items[index]->inlined)
+        index++;
+    return index;
+}
+
 jw_code_owner jw_owner_at(const jw_inquiry *inquiry, size_t index) {
     const jw_frame *frame = jw_frame_at(inquiry, index);
     return frame ? jw_code_owner_of(inquiry->snapshot, frame) : JW_CODE_NOWHERE;

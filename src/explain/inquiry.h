@@ -14,6 +14,7 @@ typedef struct {
     const jw_thread *thread; /* The crashed one. Never NULL: if the source does not tell of it, all is zero. */
     /* Its frames from the faulting one outwards, without those that only report an error. */
     jw_frame_list frames;
+    size_t top; /* The index of the report's top frame: 0, but for the frames of abort(). */
     jw_cycle_of_calls recursion;
     bool blames_caller; /* The VM faulted on what JNI or Unsafe code handed it. */
     jw_signature signature;
@@ -75,6 +76,8 @@ static inline const jw_frame *jw_frame_at(const jw_inquiry *inquiry, size_t inde
     return index < inquiry->frames.count ? inquiry->frames.items[index] : NULL;
 }
 
+/* The index of the frame whose machine code holds the one at `index`. */
+size_t jw_physical_frame(const jw_inquiry *inquiry, size_t index);
 jw_code_owner jw_owner_at(const jw_inquiry *inquiry, size_t index);
 /* The innermost frame whose name matches, or NULL. Only the frames near the fault are tried. */
 const jw_frame *jw_find_frame(const jw_inquiry *inquiry, const char *const *patterns);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #define LARGE_FOR_A_COMPILER (64 * JW_MIB)
+#define AMPLE (512 * JW_MIB)
 #define SMALL_FIRST_HEAP (32 * JW_MIB)
 
 static const char *const thread_failures[] = {"*reate*thread*", "*reate*Thread*", "*thread stack*", NULL};
@@ -66,12 +67,14 @@ static const char *fact_size(jw_inquiry *inquiry, const char *key) {
     return jw_snapshot_fact(inquiry->snapshot, key) ? jw_size_phrase(inquiry, jw_fact_number(inquiry, key)) : NULL;
 }
 
+static uint64_t unused_memory(const jw_inquiry *inquiry) {
+    return JW_MAX(jw_fact_number(inquiry, JW_FACT_MEMORY_AVAILABLE), jw_fact_number(inquiry, JW_FACT_MEMORY_FREE));
+}
+
 static void describe_machine(jw_inquiry *inquiry) {
     const char *total = fact_size(inquiry, JW_FACT_MEMORY_TOTAL), *swap = fact_size(inquiry, JW_FACT_SWAP_FREE);
-    const char *available = fact_size(inquiry, JW_FACT_MEMORY_AVAILABLE);
-    const char *unused = available ? available : fact_size(inquiry, JW_FACT_MEMORY_FREE);
-    if (total && unused)
-        jw_note(inquiry, "The machine had %s free of %s%s.", unused, total,
+    if (total && unused_memory(inquiry))
+        jw_note(inquiry, "The machine had %s free of %s%s.", jw_size_phrase(inquiry, unused_memory(inquiry)), total,
                 swap ? jw_phrase(inquiry, ", and %s of free swap", swap) : "");
     static const struct {
         const char *key, *opening;
@@ -111,11 +114,10 @@ static void advise_on_limits(jw_inquiry *inquiry, uint64_t wanted) {
         jw_advise(inquiry, "A 32-bit JVM has 2 to 4 GiB of addresses for everything: use a 64-bit one.");
     uint64_t limit = jw_fact_number(inquiry, JW_FACT_COMMIT_LIMIT),
              committed = jw_fact_number(inquiry, JW_FACT_COMMITTED);
-    uint64_t unused =
-        JW_MAX(jw_fact_number(inquiry, JW_FACT_MEMORY_AVAILABLE), jw_fact_number(inquiry, JW_FACT_MEMORY_FREE));
+
     /* Linux keeps about 3% of the limit in reserve. Far above the limit, it is plainly not enforced. */
     bool at_limit = limit && committed <= limit + limit / 50 && committed + wanted >= limit - limit / 25;
-    if (at_limit && unused > wanted)
+    if (at_limit && unused_memory(inquiry) > wanted)
         jw_advise(inquiry,
                   "Memory was free, but the system had promised %s of the %s that it may: if "
                   "vm.overcommit_memory is 2, raise vm.overcommit_ratio or add swap.",
@@ -153,6 +155,10 @@ static void judge_native_memory(jw_inquiry *inquiry, uint64_t wanted) {
                                            inquiry->thread->compiling.descriptor));
         jw_advise(inquiry,
                   "That is far more than compiling one method should take: the workaround leaves it uncompiled.");
+    } else if (unused_memory(inquiry) / 2 > wanted + AMPLE && !jw_fact_number(inquiry, JW_FACT_CONTAINER_LIMIT)) {
+        jw_advise(inquiry,
+                  "The machine had memory to spare, so look for a limit on this process: ulimit -v, a container's, "
+                  "strict overcommit or a small page file, vm.max_map_count.");
     } else {
         jw_advise(inquiry, "Give the machine or container more memory or swap, or lower -Xmx to leave room beside the "
                            "heap. A larger -Xmx makes this worse.");

@@ -99,6 +99,14 @@ static void advise_update(jw_inquiry *inquiry) {
                        "to the JDK's vendor.");
 }
 
+static void turn_off_c2(jw_inquiry *inquiry) {
+    if (jw_has_option(inquiry, "-XX:-TieredCompilation"))
+        jw_work_around(inquiry, "-XX:+TieredCompilation");
+    jw_work_around(inquiry, "-XX:TieredStopAtLevel=1");
+    jw_advise(inquiry, "The method is not named here, so the workaround turns C2 off, which costs speed. A whole "
+                       "hs_err file or a core names the method, and so allows a narrower one.");
+}
+
 static void judge_compiler(jw_inquiry *inquiry, size_t at) {
     const jw_compilation *task = &inquiry->thread->compiling;
     jw_frame_mode compiler = compiler_of(inquiry);
@@ -113,11 +121,7 @@ static void judge_compiler(jw_inquiry *inquiry, size_t at) {
         jw_advise(inquiry, "Restart with the workaround, which leaves that one method uncompiled. The method itself is "
                            "not at fault.");
     } else if (compiler == JW_MODE_C2) {
-        if (jw_has_option(inquiry, "-XX:-TieredCompilation"))
-            jw_work_around(inquiry, "-XX:+TieredCompilation");
-        jw_work_around(inquiry, "-XX:TieredStopAtLevel=1");
-        jw_advise(inquiry, "The method is not named here, so the workaround turns C2 off, which costs speed. A whole "
-                           "hs_err file or a core names the method, and so allows a narrower one.");
+        turn_off_c2(inquiry);
     } else if (compiler == JW_MODE_C1) {
         jw_work_around(inquiry, "-XX:-TieredCompilation");
         jw_advise(inquiry, "The method is not named here, so the workaround turns C1 off, which slows the start.");
@@ -171,7 +175,8 @@ static void judge_jni_misuse(jw_inquiry *inquiry, size_t at, const jw_frame *cal
 
 /* Whether native code called the run of the VM's frames from `at` to `end`, for a service that should just work. */
 static bool is_jni_call(const jw_inquiry *inquiry, size_t at, size_t end) {
-    if (at == end || jw_is_starting(inquiry) || jw_find_frame(inquiry, JW_PATTERNS("*DestroyJavaVM*")))
+    if (jw_owner_at(inquiry, at) != JW_CODE_VM || jw_is_starting(inquiry) ||
+        jw_find_frame(inquiry, JW_PATTERNS("*DestroyJavaVM*")))
         return false;
     jw_code_owner caller = jw_owner_at(inquiry, end);
     if (caller == JW_CODE_THIRD_PARTY || caller == JW_CODE_JDK)
@@ -192,11 +197,34 @@ static bool is_unsafe_call(const jw_inquiry *inquiry, size_t at, size_t end) {
     return false;
 }
 
+/* C2 plants a call of debug64, with a message, where it has proved that the code cannot get to. */
+static bool judge_halt(jw_inquiry *inquiry, size_t caller) {
+    const char *message = inquiry->crash->message;
+    const jw_frame *method = jw_frame_at(inquiry, jw_physical_frame(inquiry, caller));
+    bool is_known = method && method->name && jw_is_compiled(method);
+    if (!jw_contains(message, "DEBUG MESSAGE") || !(is_known || jw_contains(message, "predicate")))
+        return false;
+    if (is_known) {
+        jw_suspect(inquiry, method->name);
+        jw_work_around(inquiry, "%s", jw_exclude_argument(inquiry->scratch, JW_VM_HOTSPOT, method->name, NULL));
+        jw_advise(inquiry, "Restart with the workaround, which leaves that one method uncompiled.");
+    } else {
+        turn_off_c2(inquiry);
+    }
+    advise_update(inquiry);
+    return jw_conclude(
+        inquiry, JW_CAUSE_COMPILED_CODE,
+        "Compiled Java code%s%s got to a place that the compiler had ruled out, which is a bug in the compiler.",
+        is_known ? " of " : "", is_known ? method->name : "");
+}
+
 void jw_judge_vm_fault(jw_inquiry *inquiry, size_t at) {
     size_t end = at;
     while (jw_owner_at(inquiry, end) == JW_CODE_VM || jw_owner_at(inquiry, end) == JW_CODE_SYSTEM ||
            (end < inquiry->frames.count && jw_frame_at(inquiry, end)->kind == JW_FRAME_GAP))
         end++;
+    if (judge_halt(inquiry, end))
+        return;
     if (jw_is_compiler_thread(inquiry)) {
         judge_compiler(inquiry, at);
     } else if (jw_is_collector_thread(inquiry)) {

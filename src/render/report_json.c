@@ -21,6 +21,7 @@ static void write_origin(jw_json *json, const jw_finding *finding) {
         jw_json_integer(json, "pid", report->pid);
     else
         jw_json_null(json, "pid");
+    jw_json_string(json, "time", report->time);
     jw_json_open(json, "vm", '{');
     jw_json_string(json, "kind", jw_name_of(&jw_vm_names, report->vm_kind));
     jw_json_string(json, "version", report->vm_version);

@@ -71,6 +71,8 @@ static void write_origin(const jw_terminal *out, const jw_finding *finding, cons
     jw_put_format(out, JW_STYLE_DIM, "(%s", jw_name_of(&jw_source_names, report->source));
     if (report->pid)
         jw_put_format(out, JW_STYLE_DIM, ", pid %d", report->pid);
+    if (report->time)
+        jw_put_format(out, JW_STYLE_DIM, ", %s", report->time);
     jw_put_line(out, JW_STYLE_DIM, ")");
     if (report->workaround.count && !has_same_workaround(report, &shown->report))
         write_workaround(out, report, "  its workaround: ");

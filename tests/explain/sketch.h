@@ -1,4 +1,5 @@
-/* Builds snapshots by hand, and explains them. A test starts with `sketch s = crash_of(...)` and ends with `discard`. */
+/* Builds snapshots by hand, and explains them. A test starts with `sketch s = crash_of(...)` and ends with `discard`.
+ */
 #pragma once
 
 #include "base/text.h"
@@ -49,7 +50,8 @@ static inline void add_frame(sketch *s, jw_frame frame) {
 }
 
 static inline void native(sketch *s, const char *module, const char *name) {
-    add_frame(s, (jw_frame){.kind = JW_FRAME_NATIVE, .module = module, .name = name, .pc = 0x5000, .module_offset = 0x40});
+    add_frame(s,
+              (jw_frame){.kind = JW_FRAME_NATIVE, .module = module, .name = name, .pc = 0x5000, .module_offset = 0x40});
 }
 
 static inline void java(sketch *s, const char *name, jw_frame_mode mode) {

@@ -11,7 +11,8 @@ TEST(a_method_is_spelled_in_each_vms_dialect) {
 
 TEST(what_changes_between_runs_or_cannot_be_parsed_becomes_a_wildcard) {
     jw_arena arena = {0};
-    assert_string_equal(jw_method_pattern(&arena, JW_VM_HOTSPOT, "a.C$$Lambda/0x0800c010.run", NULL), "a.C$$Lambda*::run");
+    assert_string_equal(jw_method_pattern(&arena, JW_VM_HOTSPOT, "a.C$$Lambda/0x0800c010.run", NULL),
+                        "a.C$$Lambda*::run");
     assert_string_equal(jw_method_pattern(&arena, JW_VM_HOTSPOT, "a.Spec.adds two numbers", NULL), "a.Spec::adds*");
     jw_arena_free(&arena);
 }

@@ -108,10 +108,8 @@ TEST(the_method_to_exclude_is_the_one_that_was_compiled_and_not_one_inlined_into
 
 TEST(a_console_header_is_judged_by_the_function_that_it_names) {
     static const char *const cases[][2] = {
-        {"PhaseIdealLoop::build_loop_late", "jit-compiler"},
-        {"LinearScan::allocate_registers", "jit-compiler"},
-        {"G1ParScanThreadState::copy_to_survivor_space", "gc"},
-        {"jni_GetArrayLength", "native-library"},
+        {"PhaseIdealLoop::build_loop_late", "jit-compiler"},    {"LinearScan::allocate_registers", "jit-compiler"},
+        {"G1ParScanThreadState::copy_to_survivor_space", "gc"}, {"jni_GetArrayLength", "native-library"},
         {"SystemDictionary::resolve", "vm-internal"},
     };
     for (size_t i = 0; i < JW_COUNT(cases); i++) {

@@ -39,12 +39,16 @@ TEST(a_signature_ignores_the_version_and_the_temporary_name_of_a_library) {
         assert_int_equal(fault_in(pairs[i][0], "run", "a.B.c"), fault_in(pairs[i][1], "run", "a.B.c"));
 }
 
-TEST(another_library_function_or_java_method_is_another_signature) {
+TEST(another_library_or_function_is_another_signature) {
     uint64_t base = fault_in("libcodec.so", "parse1", "demo.Codec.decode");
     assert_int_not_equal(base, fault_in("libcoder.so", "parse1", "demo.Codec.decode"));
     assert_int_not_equal(base, fault_in("libcodec.so", "parse2", "demo.Codec.decode"));
-    assert_int_not_equal(base, fault_in("libcodec.so", "parse1", "demo.Codec.encode"));
+
     assert_int_not_equal(fault_in("lib7z.so", "run", "a.B.c"), fault_in("lib3d.so", "run", "a.B.c"));
+}
+
+TEST(faults_in_the_c_library_are_told_apart_by_their_java_method) {
+    assert_int_not_equal(fault_in("libc.so.6", "memcpy", "a.B.read"), fault_in("libc.so.6", "memcpy", "a.B.write"));
 }
 
 TEST(a_core_with_inlined_frames_and_debug_names_signs_like_a_log_without) {
@@ -61,18 +65,20 @@ TEST(a_fatal_error_keeps_its_signature_when_its_line_and_its_numbers_change) {
     uint64_t base = vm_error("node.cpp:12", "guarantee(n != NULL) failed: bad node 0x7f12");
     assert_int_equal(base, vm_error("src/opto/node.cpp:40", "guarantee(n != NULL) failed: bad node 0x7fab"));
     assert_int_not_equal(base, vm_error("node.cpp:12", "guarantee(m != NULL) failed: bad node 0x7f12"));
-    assert_int_not_equal(vm_error("a.cpp:1", "Error: ShouldNotReachHere()"), vm_error("b.cpp:1", "Error: ShouldNotReachHere()"));
+    assert_int_not_equal(vm_error("a.cpp:1", "Error: ShouldNotReachHere()"),
+                         vm_error("b.cpp:1", "Error: ShouldNotReachHere()"));
 }
 
 TEST(a_signature_does_not_change_from_release_to_release) {
-    assert_int_equal(fault_in("libcodec.so", "parse_header", "demo.Codec.decode"), 0x0);
+    assert_int_equal(fault_in("libcodec.so", "parse_header", "demo.Codec.decode"), 0x2bad95cdce73);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signature_ignores_how_a_build_or_a_demangler_decorates_a_name),
         cmocka_unit_test(a_signature_ignores_the_version_and_the_temporary_name_of_a_library),
-        cmocka_unit_test(another_library_function_or_java_method_is_another_signature),
+        cmocka_unit_test(another_library_or_function_is_another_signature),
+        cmocka_unit_test(faults_in_the_c_library_are_told_apart_by_their_java_method),
         cmocka_unit_test(a_core_with_inlined_frames_and_debug_names_signs_like_a_log_without),
         cmocka_unit_test(a_fatal_error_keeps_its_signature_when_its_line_and_its_numbers_change),
         cmocka_unit_test(a_signature_does_not_change_from_release_to_release),

@@ -1,0 +1,22 @@
+"""Runs jaywalk explain, and holds all that it writes to the schema."""
+
+import json
+
+import jsonschema
+
+from support.product import ROOT, Json, jaywalk
+
+SCHEMA = json.loads((ROOT / "docs" / "explain.schema.json").read_text(encoding="utf-8"))
+
+
+def explain(*arguments: object, status: int = 0) -> Json:
+    findings = json.loads(jaywalk("explain", "--format", "json", *arguments, status=status).stdout)
+    jsonschema.validate(findings, SCHEMA)
+    return findings
+
+
+def report_on(source: object) -> Json:
+    findings = explain(source)
+    assert findings["skipped"] == []
+    (report,) = findings["reports"]
+    return report
