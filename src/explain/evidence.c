@@ -18,6 +18,8 @@ static const struct {
     {"EXCEPTION_ILLEGAL_INSTRUCTION", "an instruction that this CPU does not know"},
     {"SIGFPE", "an arithmetic fault, usually an integer division by zero"},
     {"EXCEPTION_INT_DIVIDE_BY_ZERO", "an integer division by zero"},
+    {"EXCEPTION_UNCAUGHT_CXX_EXCEPTION", "a C++ exception that nothing caught"},
+    {"0xe06d7363", "a C++ exception that nothing caught"},
     {"SIGABRT", "a call of abort()"},
     {"SIGTRAP", "a breakpoint or a trap instruction"},
     {"SIGSYS", "a system call that a seccomp filter forbids"},

@@ -42,26 +42,52 @@ const char *jw_cause_name(jw_cause cause) {
     return cause_names[cause];
 }
 
+static size_t after_reporting_frames(const jw_frame *const *frames, size_t count, size_t first) {
+    for (size_t i = first, end = JW_MIN(count, first + MAX_REPORTING_FRAMES); i + 1 < end; i++)
+        if (jw_matches(frames[i]->name, reporting_functions))
+            first = i + 1;
+    return first;
+}
+
+/* A javacore shows OpenJ9 writing it. With no word on where the fault was, the frames of the VM's signal handler
+ * cannot be told from a fault in the VM, so none of the VM's are trusted. */
+static size_t after_dump_agent(const jw_snapshot *snapshot, const jw_frame *const *frames, size_t count) {
+    bool is_dumping = false;
+    size_t at = 0;
+    for (; at < count; at++) {
+        jw_code_owner owner = jw_code_owner_of(snapshot, frames[at]);
+        if (owner != JW_CODE_VM && owner != JW_CODE_SYSTEM && owner != JW_CODE_NOWHERE)
+            break;
+        is_dumping |= jw_contains(frames[at]->module, "j9dmp");
+    }
+    return is_dumping ? at : 0;
+}
+
 static void gather_frames(jw_inquiry *inquiry) {
+    static const jw_frame dump_agent = {.kind = JW_FRAME_GAP, .name = "frames of the VM, writing its dump"};
     const jw_frame *const *frames = inquiry->thread->frames.items, *faulting = inquiry->crash->frame;
     size_t count = inquiry->thread->frames.count, first = 0;
     while (faulting && first < count && frames[first] != faulting)
         first++;
     if (faulting && first == count) {
         JW_PUSH(inquiry->scratch, &inquiry->frames, faulting);
-        first = 0;
+        first = after_dump_agent(inquiry->snapshot, frames, count);
+    } else if (inquiry->crash->error && inquiry->snapshot->source != JW_SOURCE_JAVACORE) {
+        first = after_reporting_frames(frames, count, first);
+    } else if (!faulting) {
+        first = after_dump_agent(inquiry->snapshot, frames, count);
+        if (first)
+            JW_PUSH(inquiry->scratch, &inquiry->frames, &dump_agent);
     }
-    for (size_t i = first, end = JW_MIN(count, first + MAX_REPORTING_FRAMES); i + 1 < end; i++)
-        if (!inquiry->frames.count && inquiry->crash->error && jw_matches(frames[i]->name, reporting_functions))
-            first = i + 1;
     for (size_t i = first; i < count; i++)
         JW_PUSH(inquiry->scratch, &inquiry->frames, frames[i]);
 }
 
-/* abort() and raise() are how a thread ends the process, not where it went wrong. */
+/* abort(), raise() and RaiseException() are how a thread ends the process, not where it went wrong. */
 static size_t top_frame(const jw_inquiry *inquiry) {
     size_t at = 0;
-    if (jw_equals(inquiry->crash->signal, "SIGABRT") && !jw_signal_was_sent(inquiry->snapshot))
+    if (jw_matches(inquiry->crash->signal, JW_PATTERNS("SIGABRT", "*CXX_EXCEPTION", "0x[eE]06[dD]7363")) &&
+        !jw_signal_was_sent(inquiry->snapshot))
         while (jw_owner_at(inquiry, at) == JW_CODE_SYSTEM)
             at++;
     return at < inquiry->frames.count ? at : 0;
@@ -90,7 +116,7 @@ static void examine_crash(jw_inquiry *inquiry) {
     report->signal = jw_arena_copy(inquiry->arena, inquiry->crash->signal);
     report->crashed_thread = jw_arena_copy(inquiry->arena, inquiry->thread->name);
     report->compiling = jw_arena_copy(inquiry->arena, inquiry->thread->compiling.method);
-    report->top_frame = top ? jw_frame_label(inquiry->arena, top) : NULL;
+    report->top_frame = top && top->kind != JW_FRAME_GAP ? jw_frame_label(inquiry->arena, top) : NULL;
 
     jw_describe_crash(inquiry);
     apply(inquiry, crash_rules, JW_COUNT(crash_rules));

@@ -51,7 +51,7 @@ static void describe_runtime_failure(jw_inquiry *inquiry, size_t responsible) {
             }
         }
     }
-    if (!jw_equals(inquiry->crash->signal, "SIGABRT"))
+    if (inquiry->top == 0 && !jw_equals(inquiry->crash->signal, "SIGABRT"))
         jw_note(inquiry,
                 "The fault is in %s, in the system's %s, which fails like this when it is given a bad pointer.",
                 jw_frame_label(inquiry->scratch, top), top->module);
@@ -74,6 +74,12 @@ static void advise_on_native_code(jw_inquiry *inquiry, const char *library) {
     jw_advise(inquiry, "If the code is yours, run with -Xcheck:jni and build it with -fsanitize=address.");
 }
 
+static void advise_on_jdk_library(jw_inquiry *inquiry) {
+    jw_advise(inquiry, "Check that the application does not close, change or share between threads what it hands to "
+                       "that call: a stream, a buffer, a file.");
+    jw_advise(inquiry, "Update the JDK to its latest patch release, and report the crash to its vendor if it stays.");
+}
+
 static void judge_library(jw_inquiry *inquiry, size_t at) {
     const jw_frame *frame = jw_frame_at(inquiry, at);
     const char *path = jw_library_path(inquiry->snapshot, frame);
@@ -89,9 +95,7 @@ static void judge_library(jw_inquiry *inquiry, size_t at) {
     }
     jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "One of the JDK's own native libraries, %s, %s.", frame->module,
                 jw_death_phrase(inquiry, at));
-    jw_advise(inquiry, "Check that the application does not close, change or share between threads what it hands to "
-                       "that call: a stream, a buffer, a file.");
-    jw_advise(inquiry, "Update the JDK to its latest patch release, and report the crash to its vendor if it stays.");
+    advise_on_jdk_library(inquiry);
 }
 
 /* Java is known to have left for native code, but the frames that would name the library are lost. */
@@ -99,14 +103,17 @@ static void judge_unnamed_library(jw_inquiry *inquiry) {
     const jw_frame *caller = jw_java_caller(inquiry);
     const char *death = jw_death_phrase(inquiry, inquiry->frames.count);
     if (caller)
-        jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "The native code behind %s %s.", caller->name, death);
+        jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "Native code called through %s %s.", caller->name, death);
     else
         jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "Native code outside the JVM %s, in a library that is not known.",
                     death);
     jw_suspect(inquiry, caller ? caller->name : NULL);
     if (inquiry->snapshot->source == JW_SOURCE_HS_ERR)
         jw_note(inquiry, "The log lacks the frames that would name the library; a core of the crash has them.");
-    advise_on_native_code(inquiry, caller ? "the library that implements that method" : "your native libraries");
+    if (caller && jw_is_jdk_method(caller))
+        advise_on_jdk_library(inquiry);
+    else
+        advise_on_native_code(inquiry, caller ? "the library that implements that method" : "your native libraries");
 }
 
 void jw_judge_raw_access(jw_inquiry *inquiry, jw_cause cause) {
@@ -158,7 +165,7 @@ static void judge_unknown(jw_inquiry *inquiry) {
             "The JVM %s, a Java method that was not compiled; most likely something else had damaged its data before.",
             jw_death_phrase(inquiry, 0));
         jw_advise(inquiry, "Look at native libraries, agents and uses of Unsafe; run with -Xcheck:jni.");
-    } else if (top && (top->name || top->module)) {
+    } else if (top && top->kind != JW_FRAME_GAP && (top->name || top->module)) {
         jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The process %s, and nothing here shows whose code had called it.",
                     jw_death_phrase(inquiry, 0));
     } else if (!inquiry->crash->happened) {
@@ -238,11 +245,17 @@ static void judge_java(jw_inquiry *inquiry) {
         judge_unknown(inquiry);
 }
 
+/* A log's walk out of the C library is a guess. A Java thread that is in native code was not called there by the VM. */
+static bool is_stray_vm_frame(const jw_inquiry *inquiry, size_t at) {
+    return at > 0 && jw_frame_at(inquiry, at)->trust == JW_TRUST_TEXT && !jw_frame_at(inquiry, at)->name &&
+           inquiry->thread->role == JW_ROLE_JAVA && inquiry->thread->activity == JW_RUNS_NATIVE;
+}
+
 bool jw_rule_fault(jw_inquiry *inquiry) {
     size_t at = first_responsible_frame(inquiry);
     jw_code_owner owner = jw_owner_at(inquiry, at);
     describe_runtime_failure(inquiry, at);
-    if (owner == JW_CODE_VM)
+    if (owner == JW_CODE_VM && !is_stray_vm_frame(inquiry, at))
         jw_judge_vm_fault(inquiry, at);
     else if (owner == JW_CODE_JDK || owner == JW_CODE_THIRD_PARTY)
         judge_library(inquiry, at);

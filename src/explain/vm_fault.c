@@ -88,10 +88,14 @@ bool jw_is_collector_thread(const jw_inquiry *inquiry) {
         return true;
     if (thread->role == JW_ROLE_VM && inquiry->snapshot->vm.operation)
         return jw_matches(inquiry->snapshot->vm.operation, collector_operations);
-    /* A Java thread runs the collector's barriers on whatever pointer it is given. */
-    if (thread->role == JW_ROLE_JAVA || jw_owner_at(inquiry, 0) != JW_CODE_VM)
-        return false;
-    return jw_find_frame(inquiry, collector_functions) || jw_starts_with(jw_frame_at(inquiry, 0)->module, "libj9gc");
+    return thread->role != JW_ROLE_JAVA && !jw_java_caller(inquiry) && !jw_find_frame(inquiry, JW_PATTERNS("jni_*")) &&
+           jw_owner_at(inquiry, 0) == JW_CODE_VM && jw_find_frame(inquiry, collector_functions);
+}
+
+/* Not its barriers, which a Java thread runs on whatever pointer it is given. */
+static bool is_collector_code(const jw_frame *frame) {
+    return frame && !jw_contains(frame->name, "Barrier") &&
+           (jw_matches(frame->name, collector_functions) || jw_matches(frame->module, JW_PATTERNS("*j9gc*")));
 }
 
 static void advise_update(jw_inquiry *inquiry) {
@@ -236,6 +240,8 @@ void jw_judge_vm_fault(jw_inquiry *inquiry, size_t at) {
         inquiry->blames_caller = true;
         judge_jni_misuse(inquiry, at,
                          jw_owner_at(inquiry, end) == JW_CODE_THIRD_PARTY ? jw_frame_at(inquiry, end) : NULL);
+    } else if (is_collector_code(jw_frame_at(inquiry, at))) {
+        judge_collector(inquiry, at);
     } else {
         const jw_frame *java = jw_java_caller(inquiry);
         jw_conclude(inquiry, JW_CAUSE_VM_INTERNAL, "The JVM itself %s%s.", jw_death_phrase(inquiry, at),

@@ -6,13 +6,6 @@
 
 enum { EXPLAIN_SCHEMA = 1 };
 
-static void write_strings(jw_json *json, const char *key, const jw_strings *strings) {
-    jw_json_open(json, key, '[');
-    JW_EACH (text, strings)
-        jw_json_string(json, NULL, *text);
-    jw_json_close(json, ']');
-}
-
 static void write_origin(jw_json *json, const jw_finding *finding) {
     const jw_report *report = &finding->report;
     jw_json_string(json, "path", finding->path);
@@ -36,7 +29,7 @@ static void write_recursion(jw_json *json, const jw_recursion *recursion) {
         return;
     }
     jw_json_open(json, "recursion", '{');
-    write_strings(json, "cycle", &recursion->cycle);
+    JW_JSON_STRINGS(json, "cycle", &recursion->cycle);
     jw_json_integer(json, "repeats", (int64_t)recursion->repeats);
     jw_json_close(json, '}');
 }
@@ -56,14 +49,14 @@ static void write_report(jw_json *json, const jw_finding *finding) {
     jw_json_integer(json, "thread_count", (int64_t)report->thread_count);
     jw_json_open(json, "deadlocks", '[');
     JW_EACH (names, &report->deadlocks)
-        write_strings(json, NULL, names);
+        JW_JSON_STRINGS(json, NULL, names);
     jw_json_close(json, ']');
     jw_json_string(json, "signature", report->signature);
-    write_strings(json, "evidence", &report->evidence);
-    write_strings(json, "stack", &report->stack);
-    write_strings(json, "next_steps", &report->next_steps);
-    write_strings(json, "workaround", &report->workaround);
-    write_strings(json, "warnings", &report->warnings);
+    JW_JSON_STRINGS(json, "evidence", &report->evidence);
+    JW_JSON_STRINGS(json, "stack", &report->stack);
+    JW_JSON_STRINGS(json, "next_steps", &report->next_steps);
+    JW_JSON_STRINGS(json, "workaround", &report->workaround);
+    JW_JSON_STRINGS(json, "warnings", &report->warnings);
     jw_json_close(json, '}');
     jw_json_drain(json);
 }
