@@ -89,6 +89,17 @@ TEST(parking_is_no_misuse_of_unsafe) {
     assert_verdict(&s, "vm-internal", NULL);
 }
 
+TEST(the_frames_in_which_openj9_writes_its_javacore_are_not_taken_for_the_fault) {
+    sketch s = crash_of("SIGSEGV", JW_ROLE_JAVA);
+    s.snapshot->source = JW_SOURCE_JAVACORE;
+    native(&s, "libj9prt29.so", NULL);
+    native(&s, "libj9dmp29.so", NULL);
+    native(&s, "libj9vm29.so", NULL);
+    java(&s, "demo.Codec.decode", JW_MODE_NATIVE_METHOD);
+    s.crash->frame = NULL;
+    assert_verdict(&s, "native-library", "demo.Codec.decode");
+}
+
 TEST(a_jump_to_nowhere_belongs_to_the_caller) {
     sketch s = crash_of("SIGSEGV", JW_ROLE_JAVA);
     add_frame(&s, (jw_frame){.kind = JW_FRAME_NATIVE});
@@ -175,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_library_is_not_blamed_for_a_vm_fault_beneath_its_upcall),
         cmocka_unit_test(a_fault_under_unsafe_blames_the_java_caller_even_without_symbols),
         cmocka_unit_test(parking_is_no_misuse_of_unsafe),
+        cmocka_unit_test(the_frames_in_which_openj9_writes_its_javacore_are_not_taken_for_the_fault),
         cmocka_unit_test(a_jump_to_nowhere_belongs_to_the_caller),
         cmocka_unit_test(the_method_to_exclude_is_the_one_that_was_compiled_and_not_one_inlined_into_it),
         cmocka_unit_test(a_console_header_is_judged_by_the_function_that_it_names),

@@ -92,7 +92,7 @@ def test_the_result_may_be_written_into_the_folder_that_is_searched(tmp_path, jn
 
 def test_a_console_header_joins_the_group_of_its_whole_log(tmp_path, memcpy_log):
     write(tmp_path / "console.txt", memcpy_log[: memcpy_log.index("-------")])
-    assert report_on(tmp_path / "console.txt")["cause"] == "unknown"
+    assert report_on(tmp_path / "console.txt")["suspect"] is None
     write(tmp_path / "hs_err_pid1.log", memcpy_log)
     assert len(explain(tmp_path)["groups"]) == 1
 
@@ -105,10 +105,13 @@ def test_hostile_names_stay_text(tmp_path, jni_log):
 
 
 def test_the_workaround_in_the_text_survives_a_shell(tmp_path):
-    header = "#  SIGSEGV (0xb) at pc=0x7f10, pid=5, tid=6\n# Problematic frame:\n# J 7 c2 a.B$C.<init>()V (9 bytes) @ 0x7f10\n"
-    path = write(
-        tmp_path / "console.txt", "# A fatal error has been detected by the Java Runtime Environment:\n" + header
-    )
+    header = [
+        "# A fatal error has been detected by the Java Runtime Environment:",
+        "#  SIGSEGV (0xb) at pc=0x7f10, pid=5, tid=6",
+        "# Problematic frame:",
+        "# J 7 c2 a.B$C.<init>()V (9 bytes) @ 0x7f10",
+    ]
+    path = write(tmp_path / "console.txt", "\n".join(header))
     (line,) = (line for line in jaywalk("explain", path).stdout.splitlines() if "CompileCommand" in line)
     echoed = subprocess.check_output(["sh", "-c", f"printf %s {line}"], text=True)
     assert [echoed] == shlex.split(line) == ["-XX:CompileCommand=exclude,a.B$C::<init>"]
