@@ -69,14 +69,15 @@ static const char *collector_in(jw_span details) {
     return NULL;
 }
 
-/* Until JDK 8 the VM had a version of its own. 25.N is 8uN; JDK 25 is told from it by having no "-b". */
+/* From JDK 6 to 8 the VM had a version of its own, such as "24.65-b04", which must not pass for a JDK's. Only in JDK 8
+ * does it tell the JDK's: 25.N is 8uN. */
 const char *jw_jdk_version(jw_snapshot *snapshot, jw_span vm_version) {
-    jw_span build;
-    uint64_t update;
-    if (!jw_match(vm_version, "25.%u-b%s", &update, &build))
+    uint64_t major, update;
+    if (!jw_match(vm_version, "%u.%u-b", &major, &update))
         return jw_keep(snapshot, vm_version);
-    return jw_arena_format(&snapshot->arena, "1.8.0_%d-b%s", jw_clamp_to_int(update),
-                           jw_span_empty(build) ? "" : jw_keep(snapshot, build));
+    if (major == 25)
+        return jw_arena_format(&snapshot->arena, "1.8.0_%d", jw_clamp_to_int(update));
+    return jw_arena_format(&snapshot->arena, "HotSpot %s", jw_keep(snapshot, vm_version));
 }
 
 void jw_read_vm_banner(jw_snapshot *snapshot, jw_span banner) {

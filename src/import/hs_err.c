@@ -1,28 +1,18 @@
-/* Reads HotSpot's fatal error log: its header, the crash and the threads. */
+/* Reads HotSpot's fatal error log: the crash and the threads, and the order of its parts. */
 #include "import/hs_err.h"
 
 #include "base/text.h"
 #include "import/hotspot_text.h"
 #include "snapshot/facts.h"
 
-enum { MAX_MESSAGE_LINES = 20, MAX_KERNEL_TID = 1 << 22, MAX_INTERRUPTIONS = 16 };
-
 /* What the lines that follow are taken for. */
-typedef enum {
-    IN_OTHER,
-    IN_MESSAGE,
-    IN_PROBLEMATIC_FRAME,
-    IN_REPORT_FILE,
-    IN_COMPILE_TASK,
-    IN_ACTIVE_TASKS,
-    IN_MAPPINGS,
-} section;
+typedef enum { IN_OTHER, IN_COMPILE_TASK, IN_ACTIVE_TASKS, IN_MAPPINGS } section;
 
 typedef struct {
     jw_snapshot *snapshot;
     section section;
     bool has_body, has_end;
-    jw_strings message;
+    jw_hs_err_header header;
     jw_hs_err_stack native, java, *stack;
     jw_thread *processed; /* The Java thread whose stack a crashed GC thread was scanning. */
     jw_hs_err_stack processed_java;
@@ -39,100 +29,6 @@ static jw_thread *crashed_thread(reader *self) {
     return crash->thread;
 }
 
-/* ---- The header ---- */
-
-/* "SIGSEGV (0xb) at pc=0x7f50045c8d66, pid=1, tid=2" or "Internal Error (ciEnv.hpp:172), pid=1, tid=2". Until JDK 8
- * the tid is a pthread_t on Linux, which is far larger than any kernel's id. */
-static bool read_headline(reader *self, jw_span line) {
-    jw_snapshot *snapshot = self->snapshot;
-    jw_span what, detail;
-    uint64_t pid, tid = 0;
-    if (!jw_match(line, "%s(%s)", &what, &detail) || !jw_search(line, ", pid=%u", &pid))
-        return false;
-    snapshot->pid = jw_clamp_to_int(pid);
-    jw_search(line, ", tid=%u", &tid);
-    jw_thread *thread = crashed_thread(self);
-    if (thread && !thread->tid && tid <= MAX_KERNEL_TID)
-        thread->tid = (int64_t)tid;
-    if (jw_span_starts(detail, "0xe000000")) {
-        /* Some builds of JDK 8 take the number of one of the VM's own errors for a signal's. */
-        snapshot->crash.error = snapshot->crash.error ? snapshot->crash.error : "Internal Error";
-    } else if (jw_span_find(line, " at pc=")) {
-        /* A Windows exception that the VM has no name for is headed "Internal Error". */
-        snapshot->crash.signal = jw_keep(snapshot, jw_span_is(what, "Internal Error") ? detail : what);
-    } else {
-        snapshot->crash.error = jw_keep(snapshot, what);
-        snapshot->crash.location = jw_keep_file_name(snapshot, detail);
-    }
-    if (jw_span_find(line, "(sent by kill)"))
-        snapshot->crash.code = "SI_USER";
-    self->section = IN_MESSAGE;
-    return true;
-}
-
-static void read_message_line(reader *self, jw_span line) {
-    uint64_t size;
-    if (jw_search(line, "failed to allocate %u bytes", &size) || jw_search(line, "failed to map %u bytes", &size) ||
-        jw_search(line, "requested %u bytes", &size))
-        jw_add_number_fact(self->snapshot, JW_FACT_FAILED_ALLOCATION, size);
-    if (self->message.count < MAX_MESSAGE_LINES)
-        JW_PUSH(&self->snapshot->arena, &self->message, jw_keep(self->snapshot, line));
-}
-
-/* "NAME VENDOR (21.0.2+13) (build 21.0.2+13-LTS)". A VM that died while it started has no build; JDK 6 only "6.0_45".
- */
-static void read_jre_version(jw_snapshot *snapshot, jw_span text) {
-    jw_span version = {0};
-    if (jw_match(text, "%S(build%s)", &text, &version) && jw_span_empty(version))
-        jw_match(text, "%S(%s)", NULL, &version);
-    else if (jw_match(text, "%u.", NULL) && jw_span_empty(version))
-        version = text;
-    if (jw_span_empty(version))
-        return;
-    snapshot->vm.version = jw_keep(snapshot, version);
-    if (jw_match(version, "%u.0_", NULL))
-        snapshot->vm.version = jw_arena_format(&snapshot->arena, "1.%s", snapshot->vm.version);
-}
-
-static bool is_about_the_core(jw_span line) {
-    static const char *const starts[] = {"Core dump ", "No core dump ", "Failed to write core dump",
-                                         "CreateCoredumpOnCrash"};
-    return JW_TAKE_ROW(&line, starts);
-}
-
-static void read_header_line(reader *self, jw_span line) {
-    jw_snapshot *snapshot = self->snapshot;
-    section current = self->section;
-    self->section = IN_OTHER;
-    if (jw_span_empty(line) || jw_span_starts(line, "Possible reasons") || read_headline(self, line))
-        return;
-    if (jw_span_find(line, " error has been detected by ")) {
-        snapshot->crash.happened = true;
-    } else if (jw_span_starts(line, "There is insufficient memory")) {
-        snapshot->crash.happened = true;
-        snapshot->crash.error = "Out of Memory Error";
-        self->section = IN_MESSAGE;
-    } else if (jw_match(line, "JRE version:%s", &line)) {
-        read_jre_version(snapshot, line);
-    } else if (jw_match(line, "Java VM:%s", &line)) {
-        jw_read_vm_banner(snapshot, line);
-    } else if (jw_span_starts(line, "Problematic frame")) {
-        self->section = IN_PROBLEMATIC_FRAME;
-    } else if (is_about_the_core(line)) {
-        jw_add_fact(snapshot, JW_FACT_CORE_DUMP, line);
-    } else if (jw_span_starts(line, "An error report file with more information is saved as")) {
-        self->section = IN_REPORT_FILE;
-    } else if (current == IN_REPORT_FILE) {
-        jw_add_fact(snapshot, JW_FACT_REPORT_FILE, line);
-    } else if (current == IN_PROBLEMATIC_FRAME) {
-        snapshot->crash.frame = jw_hs_err_frame(snapshot, line);
-    } else if (current == IN_MESSAGE || jw_span_starts(line, "java.lang.OutOfMemoryError: requested")) {
-        /* The second is how JDK 6 tells of a lack of native memory. */
-        read_message_line(self, line);
-        self->section = IN_MESSAGE;
-    }
-}
-
 /* ---- Threads ---- */
 
 static jw_thread_role role_of(jw_span type, const char *name) {
@@ -144,7 +40,7 @@ static jw_thread_role role_of(jw_span type, const char *name) {
 /* JavaThread "main" daemon [_thread_blocked, id=7, stack(0x1000,0x2000)]   or   VMThread [stack: 0x1000,0x2000] [id=7]
  */
 static void describe_thread(reader *self, jw_span text, jw_thread *thread) {
-    if (!thread)
+    if (!thread || jw_span_empty(text))
         return;
     jw_span type = jw_take_word(&text), state;
     const char *closing = jw_span_starts(text, "\"") ? jw_span_find_last(text, "\"") : NULL;
@@ -200,6 +96,8 @@ static void read_current_thread(reader *self, jw_span text) {
     jw_addr address;
     if (jw_match(text, "(%x):%s", &address, &text))
         describe_thread(self, text, thread_at(self, address, true));
+    else if (jw_span_starts(text, "is native thread"))
+        crashed_thread(self);
 }
 
 /* "C2: TASK" under "Current CompileTask", or "C2 CompilerThread0 TASK" among the active ones. */
@@ -252,17 +150,18 @@ static void read_siginfo(reader *self, jw_span text) {
     jw_snapshot *snapshot = self->snapshot;
     jw_crash *crash = &snapshot->crash;
     jw_span signal = {0}, code;
-    uint64_t sender;
+    uint64_t number;
     crash->happened = true;
     if (!jw_match(text, "si_signo: %u (%w)", NULL, &signal) && !jw_match(text, "si_signo=%w:", &signal) &&
         jw_span_starts(text, "EXCEPTION_"))
         jw_match(text, "%w", &signal);
     if (!crash->signal && !crash->error)
-        crash->signal = jw_keep(snapshot, signal);
+        crash->signal =
+            jw_match(text, "ExceptionCode=%x", &number) ? jw_windows_exception(number) : jw_keep(snapshot, signal);
     if (jw_search(text, "si_code%s(%w)", NULL, &code) && !jw_span_is(code, "unknown"))
         crash->code = jw_keep(snapshot, code);
-    if (jw_search(text, "si_pid: %u", &sender) || jw_search(text, "sent from pid: %u", &sender))
-        crash->sender_pid = jw_clamp_to_int(sender);
+    if (jw_search(text, "si_pid: %u", &number) || jw_search(text, "sent from pid: %u", &number))
+        crash->sender_pid = jw_clamp_to_int(number);
     /* A signal that was sent has no address: old JDKs print the sender's ids as if they were one. */
     crash->has_address = !jw_was_sent(crash) && jw_search(text, "si_addr%s0x%x", NULL, &crash->address);
     read_windows_exception(crash, text);
@@ -304,7 +203,7 @@ static void read_processed_thread(reader *self, jw_span text) {
 static void read_more_frames(reader *self, jw_span text) {
     (void)text;
     if (self->stack)
-        self->stack->cut = "the log holds only the innermost frames (-XX:StackPrintLimit)";
+        self->stack->cut = "the log holds only the innermost frames";
 }
 
 static void read_nested_error(reader *self, jw_span text) {
@@ -334,6 +233,7 @@ static bool read_marked_line(reader *self, jw_span line) {
         {"Native frames:", start_native_frames},
         {"Java frames:", start_java_frames},
         {"...<more frames>...", read_more_frames},
+        {"...(stopping after", read_more_frames}, /* AIX */
         {"[error occurred during error reporting (", read_nested_error},
         {"siginfo:", read_siginfo},
         {"RIP=", read_x86_registers},
@@ -352,7 +252,7 @@ static bool read_marked_line(reader *self, jw_span line) {
 static void read_line(reader *self, jw_span line) {
     jw_snapshot *snapshot = self->snapshot;
     if (jw_take(&line, "#")) {
-        read_header_line(self, jw_span_trim(line));
+        jw_hs_err_header_line(snapshot, &self->header, jw_span_trim(line));
         return;
     }
     if (jw_span_empty(line) || (self->section == IN_MAPPINGS && jw_hs_err_mapping(snapshot, &self->mappings, line)))
@@ -386,51 +286,51 @@ static const jw_frame *first_culprit(const jw_crash *crash) {
     return NULL;
 }
 
-static void finish_crashed_thread(reader *self) {
-    jw_snapshot *snapshot = self->snapshot;
-    jw_crash *crash = &snapshot->crash;
-    if (crash->frame && !self->native.frames.count)
-        JW_PUSH(&snapshot->arena, &self->native.frames, crash->frame);
-    jw_hs_err_merge_stacks(snapshot, &self->native, &self->java, crash->thread);
-    if (!crash->frame && self->native.frames.count)
-        crash->frame = first_culprit(crash);
-    JW_EACH (frame, &crash->thread->frames) {
-        const jw_frame *named = crash->frame;
-        if (named && named->name == (*frame)->name && named->module_offset == (*frame)->module_offset) {
-            crash->frame = *frame;
-            break;
-        }
-    }
+static bool same_place(const jw_frame *one, const jw_frame *other) {
+    return one->name == other->name && one->symbol_offset == other->symbol_offset &&
+           (one->name || one->module_offset == other->module_offset);
 }
 
-/* A thread that crashes meanwhile says so on the console, in the middle of whatever line is being written. */
-static jw_span mend_line(jw_snapshot *snapshot, jw_lines *lines, jw_span line) {
-    jw_span start, next;
-    for (size_t i = 0; i < MAX_INTERRUPTIONS && jw_take_end(&line, " also had an error]"); i++) {
-        jw_lines ahead = *lines;
-        if (!jw_match(line, "%S[thread ", &start) || jw_span_empty(start))
-            return (jw_span){0};
-        if (!jw_next_line(&ahead, &next) || jw_span_empty(next) || jw_span_starts(next, "#"))
-            return start;
-        *lines = ahead;
-        line =
-            jw_span_of(jw_arena_format(&snapshot->arena, "%s %s", jw_keep(snapshot, start), jw_keep(snapshot, next)));
+/* The stack's own copy of the header's frame, which gains the header's pc. */
+static const jw_frame *adopt_problematic_frame(reader *self, jw_thread *thread, const jw_frame *problematic) {
+    JW_EACH (frame, &thread->frames) {
+        if (same_place(*frame, problematic)) {
+            jw_frame located = **frame;
+            located.pc = located.pc ? located.pc : self->header.pc;
+            return *frame = jw_text_frame(self->snapshot, located);
+        }
     }
-    return line;
+    return problematic;
+}
+
+static void finish_crashed_thread(reader *self, jw_thread *thread) {
+    jw_snapshot *snapshot = self->snapshot;
+    jw_crash *crash = &snapshot->crash;
+    if (!thread->tid)
+        thread->tid = self->header.tid;
+    if (!thread->activity && self->header.in_native_code)
+        thread->activity = JW_RUNS_NATIVE;
+    if (crash->frame && !self->native.frames.count)
+        JW_PUSH(&snapshot->arena, &self->native.frames, crash->frame);
+    jw_hs_err_merge_stacks(snapshot, &self->native, &self->java, thread);
+    if (crash->frame)
+        crash->frame = adopt_problematic_frame(self, thread, crash->frame);
+    else if (self->native.frames.count)
+        crash->frame = first_culprit(crash);
 }
 
 void jw_read_hs_err(jw_report_text text, jw_snapshot *snapshot) {
     reader self = {.snapshot = snapshot};
     snapshot->vm.kind = JW_VM_HOTSPOT;
     for (jw_span line; jw_next_line(&text.lines, &line);)
-        read_line(&self, mend_line(snapshot, &text.lines, line));
-    snapshot->crash.message = jw_keep_joined(snapshot, &self.message, " ");
+        read_line(&self, jw_hs_err_mend_line(snapshot, &text.lines, line));
+    snapshot->crash.message = jw_keep_joined(snapshot, &self.header.message, " ");
     if (self.mappings.count)
         jw_add_number_fact(snapshot, JW_FACT_MAP_COUNT, self.mappings.count);
-    if (snapshot->crash.frame)
+    if (snapshot->crash.frame || snapshot->pid)
         crashed_thread(&self);
     if (snapshot->crash.thread)
-        finish_crashed_thread(&self);
+        finish_crashed_thread(&self, snapshot->crash.thread);
     if (self.processed && self.processed != snapshot->crash.thread)
         jw_hs_err_merge_stacks(snapshot, &(jw_hs_err_stack){0}, &self.processed_java, self.processed);
     if (!snapshot->crash.happened)

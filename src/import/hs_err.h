@@ -9,6 +9,25 @@ typedef struct {
     const char *cut; /* Why the list ends early, if the log says. */
 } jw_hs_err_stack;
 
+/* ---- hs_err_header.c ---- */
+
+typedef enum { JW_EXPECTS_LABEL, JW_EXPECTS_MESSAGE, JW_EXPECTS_FRAME, JW_EXPECTS_FILE } jw_hs_err_expects;
+
+typedef struct {
+    jw_hs_err_expects expects;
+    int64_t tid;
+    jw_addr pc;
+    bool in_native_code;
+    jw_strings message;
+} jw_hs_err_header;
+
+/* Takes what follows a line's "#". */
+void jw_hs_err_header_line(jw_snapshot *snapshot, jw_hs_err_header *header, jw_span line);
+
+/* A second thread that crashes says "[thread 7 also had an error]" in the middle of whatever line is being written.
+ * Gives the line without that, taking the rest of it from `lines`. */
+jw_span jw_hs_err_mend_line(jw_snapshot *snapshot, jw_lines *lines, jw_span line);
+
 /* ---- hs_err_stack.c ---- */
 
 /* Reads a line such as "V  [libjvm.so+0x5b4ab3]  Foo::bar(int)+0x2e3". NULL if it is no frame. */

@@ -73,13 +73,27 @@ static bool read_stub(jw_snapshot *snapshot, jw_span text, jw_frame *frame) {
     return true;
 }
 
+/* AIX has a walker of its own: "iar: PC PLACE", then "STACK - PC PLACE" for each caller, where a place is
+ * "libjvm.so::Foo::bar(int)+0x2e3  (C++ saves_lr ...)". */
+static bool read_aix(jw_snapshot *snapshot, jw_span text, jw_frame *frame) {
+    jw_span module, symbol;
+    if (!jw_match(text, "0x%x%s::%s", &frame->pc, &module, &symbol) &&
+        !jw_match(text, "%x - 0x%x%s::%s", NULL, &frame->pc, &module, &symbol))
+        return false;
+    if (!jw_span_starts(module, "(unknown"))
+        frame->module = jw_keep_file_name(snapshot, module);
+    if (!jw_span_starts(symbol, "(unknown") && jw_match(symbol, "%S+0x%x", &symbol, &frame->symbol_offset))
+        frame->name = jw_keep_native_name(snapshot, symbol);
+    return true;
+}
+
 const jw_frame *jw_hs_err_frame(jw_snapshot *snapshot, jw_span line) {
     static const struct {
         const char *start;
         bool (*read)(jw_snapshot *snapshot, jw_span text, jw_frame *frame);
     } kinds[] = {
-        {"C ", read_native},   {"V ", read_native},   {"j ", read_interpreted},
-        {"J ", read_compiled}, {"A ", read_compiled}, {"v ", read_stub},
+        {"C ", read_native},   {"V ", read_native}, {"j ", read_interpreted}, {"J ", read_compiled},
+        {"A ", read_compiled}, {"v ", read_stub},   {"iar:", read_aix},       {"0x", read_aix},
     };
     __auto_type kind = JW_TAKE_ROW(&line, kinds);
     jw_frame frame = {.kind = JW_FRAME_NATIVE};
@@ -121,6 +135,12 @@ static size_t find_twin(const jw_hs_err_stack *java, size_t from, const jw_frame
     return JW_NO_FRAME;
 }
 
+/* Past native code with no frame pointers, the native walk can take any word for a return address into Java. */
+static bool is_stray(const jw_hs_err_stack *java, size_t next_java, const jw_thread *thread, const jw_frame *frame) {
+    return frame->kind == JW_FRAME_JAVA && next_java < java->frames.count && thread->frames.count &&
+           JW_LAST(&thread->frames)->kind == JW_FRAME_NATIVE;
+}
+
 static const char *why_it_ends(const jw_hs_err_stack *native, const jw_hs_err_stack *java, const jw_thread *thread) {
     if (native->cut || java->cut)
         return native->cut ? native->cut : java->cut;
@@ -137,6 +157,8 @@ void jw_hs_err_merge_stacks(jw_snapshot *snapshot, const jw_hs_err_stack *native
         if (twin != JW_NO_FRAME) {
             append_missed(snapshot, thread, java, next_java, twin);
             next_java = twin + 1;
+        } else if (is_stray(java, next_java, thread, *frame)) {
+            continue;
         }
         append(snapshot, thread, *frame, twin == 0 && thread->activity == JW_RUNS_NATIVE);
     }

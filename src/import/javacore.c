@@ -41,13 +41,10 @@ static void read_event(reader *self, jw_span text) {
 
 /* "Date: 2023/08/30 at 13:43:39:154" */
 static void read_time(reader *self, jw_span text) {
-    uint64_t date[3];
-    jw_span time;
-    if (jw_match(text, "Date: %u/%u/%u at %s", &date[0], &date[1], &date[2], &time) && !jw_span_empty(time))
-        self->snapshot->time = jw_arena_format(
-            &self->snapshot->arena, "%d-%02d-%02d %s", jw_clamp_to_int(date[0]), jw_clamp_to_int(date[1]),
-            jw_clamp_to_int(date[2]),
-            jw_keep(self->snapshot, (jw_span){time.at, time.at + JW_MIN(jw_span_size(time), strlen("14:05:09"))}));
+    uint64_t part[6];
+    if (jw_match(text, "Date: %u/%u/%u at %u:%u:%u", &part[0], &part[1], &part[2], &part[3], &part[4], &part[5]))
+        self->snapshot->time = jw_arena_format(&self->snapshot->arena, "%d-%02d-%02d %02d:%02d:%02d", (int)part[0],
+                                               (int)part[1], (int)part[2], (int)part[3], (int)part[4], (int)part[5]);
 }
 
 static jw_span after_label(jw_span text) {
@@ -199,7 +196,6 @@ static void read_details(reader *self, listing *entry, jw_span text) {
             thread->cpu_ns += number;
     }
     thread->is_virtual |= jw_match(text, "Type: Virtual");
-    /* A continuation that is mounted holds its carrier's frames. */
     jw_search(text, "java/lang/CarrierThread:%x", &entry->carrier_object);
     if (jw_span_starts(text, "No Java callstack available") || jw_span_starts(text, "Java callstack truncated"))
         thread->stop_reason = "the javacore leaves out Java frames of this thread";

@@ -69,5 +69,5 @@ jw_span jw_learn_prefix(jw_span text, const char *content) {
         seen += !jw_span_empty(line);
         alike += take_prefix(prefix, &line);
     }
-    return alike * 2 > seen ? prefix : (jw_span){0};
+    return alike > 1 && alike * 2 > seen ? prefix : (jw_span){0};
 }

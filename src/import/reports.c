@@ -1,6 +1,6 @@
 #include "import/reports.h"
 
-enum { MAX_CONTEXT = 1024 };
+enum { MAX_CONTEXT = 1024, MAX_HEADER = 4096, MAX_EXCERPT_START = 16 * JW_MIB };
 
 static const jw_report_kind hs_err = {JW_SOURCE_HS_ERR, jw_read_hs_err},
                             thread_dump = {JW_SOURCE_THREAD_DUMP, jw_read_thread_dump},
@@ -58,7 +58,7 @@ static const mark excerpts[] = {
     {"\"", &thread_dump, "\"%s\" %sprio=%u%s tid="},
     {"\"", &thread_dump, "\"%s\" %sId=%u %sat %w.", true},
     {"JVMDUMP039I ", &console},
-    {"** ASSERTION FAILED ** at ", &console},
+
     {"Register to memory mapping:", &hs_err},
     {"Dynamic libraries:", &hs_err},
     {"VM Arguments:", &hs_err},
@@ -83,6 +83,12 @@ static const char *find_mark(jw_span text, const char *from, const mark *wanted)
     return text.end;
 }
 
+/* Else the mark is part of a sentence about such reports. */
+static bool starts_a_line(jw_span text, const char *position) {
+    return jw_span_empty(jw_span_trim((jw_span){jw_line_start(text, position), position})) ||
+           !jw_span_empty(jw_learn_prefix(text, position));
+}
+
 static size_t earliest_opening(const jw_reports *reports) {
     size_t earliest = 0;
     for (size_t i = 1; i < JW_COUNT(openings); i++)
@@ -97,9 +103,11 @@ bool jw_find_reports(jw_span text, jw_reports *reports) {
         reports->next_opening[i] = find_mark(text, text.at, &openings[i]);
     if (reports->next_opening[earliest_opening(reports)] != text.end)
         return true;
+    jw_span head = {text.at, text.at + JW_MIN(jw_span_size(text), MAX_EXCERPT_START)};
     for (const mark *each = excerpts; each < excerpts + JW_COUNT(excerpts) && !reports->excerpt; each++) {
-        reports->excerpt_mark = find_mark(text, text.at, each);
-        reports->excerpt = reports->excerpt_mark == text.end ? NULL : each->kind;
+        reports->excerpt_mark = find_mark(head, head.at, each);
+        reports->excerpt =
+            reports->excerpt_mark != head.end && starts_a_line(text, reports->excerpt_mark) ? each->kind : NULL;
     }
     return reports->excerpt;
 }
@@ -114,24 +122,48 @@ static void find_lines_before(jw_span text, const char *position, jw_report_text
     }
 }
 
+/* The text from the next opening to the one after it. */
+static const jw_report_kind *take_opening(jw_reports *reports, jw_span *extent) {
+    jw_span text = reports->text;
+    size_t index = earliest_opening(reports);
+    extent->at = reports->next_opening[index];
+    if (extent->at == text.end)
+        return NULL;
+    const char *next_line = jw_span_find((jw_span){extent->at, text.end}, "\n");
+    reports->next_opening[index] = find_mark(text, next_line, &openings[index]);
+    extent->end = reports->next_opening[earliest_opening(reports)];
+    return openings[index].kind;
+}
+
+/* ", pid=4242, tid=4261", which tells one crash from another. */
+static jw_span crash_identity(const char *start, const char *end) {
+    jw_span identity = {0};
+    jw_search((jw_span){start, start + JW_MIN(end - start, MAX_HEADER)}, ", pid=%s\n", &identity);
+    return identity;
+}
+
+/* A CI job often prints an hs_err file after the console has shown its header. */
+static bool is_repeated_in_full(const jw_reports *reports, jw_span report) {
+    if (report.end == reports->text.end || jw_span_find(report, "T H R E A D"))
+        return false;
+    jw_span identity = crash_identity(report.at, report.end);
+    jw_span next = {report.end, report.end + JW_MIN(reports->text.end - report.end, MAX_HEADER)};
+    const char *body = jw_span_find(next, "---------------  ");
+    return body && !jw_span_empty(identity) && jw_span_equal(identity, crash_identity(next.at, body));
+}
+
 const jw_report_kind *jw_next_report(jw_reports *reports, jw_report_text *report) {
     jw_span text = reports->text, extent = text;
-    const jw_report_kind *kind = reports->excerpt;
-    const char *marked = reports->excerpt_mark;
-    reports->excerpt = NULL;
-    if (!kind) {
-        size_t index = earliest_opening(reports);
-        marked = reports->next_opening[index];
-        if (marked == text.end)
-            return NULL;
-        kind = openings[index].kind;
-        reports->next_opening[index] =
-            find_mark(text, jw_span_find((jw_span){marked, text.end}, "\n"), &openings[index]);
-        extent = (jw_span){marked, reports->next_opening[earliest_opening(reports)]};
-    }
+    const jw_report_kind *kind = reports->excerpt ? reports->excerpt : take_opening(reports, &extent);
+    if (kind == &hs_err && is_repeated_in_full(reports, extent))
+        kind = take_opening(reports, &extent);
+    if (!kind)
+        return NULL;
+    const char *marked = reports->excerpt ? reports->excerpt_mark : extent.at;
     *report =
         (jw_report_text){.lines = {extent, jw_learn_prefix(text, marked)}, .above = {reports->last_opening, extent.at}};
-    reports->last_opening = extent.at;
     find_lines_before(text, marked, report);
+    reports->excerpt = NULL;
+    reports->last_opening = extent.at;
     return kind;
 }

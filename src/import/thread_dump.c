@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "import/hotspot_text.h"
 #include "import/java_text.h"
+#include "import/native_name.h"
 
 /* HotSpot prints no more than -XX:MaxJavaStackTraceDepth frames, and does not say when it stops. */
 enum { DEFAULT_DEPTH_LIMIT = 1024, MAX_NAME_LINES = 8 };
@@ -31,8 +32,8 @@ typedef struct {
     jw_thread *thread;  /* May be NULL. */
     jw_thread *carrier; /* Of `thread`, if that is listed under it. */
     bool bare_frames;   /* JDK 21's dump_to_file has no "at". */
-    bool is_jhsdb;
-    uint64_t next_tid;     /* jhsdb --mixed gives it on a line of its own. */
+    bool has_state;
+    bool is_jhsdb, is_mixed;
     jw_strings name_lines; /* The start of a name that holds line breaks. */
     jw_dictionary frames_by_text, repeated_stacks;
     JW_VECTOR(reference) carriers, parked;
@@ -41,13 +42,29 @@ typedef struct {
 
 /* ---- Threads ---- */
 
+static bool belongs_to_the_vm(const jw_thread *thread) {
+    return (thread->role == JW_ROLE_GC || thread->role == JW_ROLE_VM) && !thread->frames.count;
+}
+
+static bool ends_at_java_root(const jw_thread *thread) {
+    const char *last = thread->frames.count ? JW_LAST(&thread->frames)->name : NULL;
+    return jw_ends_with(last, "Thread.run") || jw_ends_with(last, ".main");
+}
+
+static const char *why_incomplete(const reader *self, const jw_thread *thread) {
+    if (belongs_to_the_vm(thread))
+        return "a thread dump holds no native frames";
+    if (self->is_mixed)
+        return jw_ends_at_root(thread) ? NULL : "jhsdb's walk ends before the thread's root";
+    if (thread->frames.count == DEFAULT_DEPTH_LIMIT && !self->is_jhsdb && !ends_at_java_root(thread))
+        return "the dump holds only the innermost frames (-XX:MaxJavaStackTraceDepth)";
+    return NULL;
+}
+
 static void end_stack(reader *self, place next) {
     jw_thread *thread = self->thread;
     if (thread && self->place == IN_STACK && !thread->stop_reason) {
-        if (thread->role == JW_ROLE_GC || thread->role == JW_ROLE_VM)
-            thread->stop_reason = thread->frames.count ? NULL : "a thread dump holds no native frames";
-        else if (thread->frames.count == DEFAULT_DEPTH_LIMIT && !self->is_jhsdb)
-            thread->stop_reason = "the dump holds only the innermost frames (-XX:MaxJavaStackTraceDepth)";
+        thread->stop_reason = why_incomplete(self, thread);
         thread->complete = !thread->stop_reason;
     }
     self->place = next;
@@ -57,6 +74,7 @@ static void select_thread(reader *self, jw_thread *thread) {
     end_stack(self, IN_STACK);
     self->thread = thread;
     self->carrier = NULL;
+    self->has_state = false;
     self->name_lines.count = 0;
 }
 
@@ -76,13 +94,13 @@ static const char *keep_name(reader *self, const char *start, const char *end) {
 static bool read_quoted_header(reader *self, jw_span line) {
     const char *end = jw_thread_name_end(line), *start = end ? jw_span_find(line, "\"") : NULL;
     jw_span attributes = {end ? end + 1 : line.end, line.end};
-    bool ends_a_name = end && self->name_lines.count && *line.at != '"';
+    bool ends_a_name = end && self->name_lines.count && (*line.at != '"' || end == line.at);
     if (!ends_a_name && (start == end || (start != line.at && !jw_span_find(attributes, " nid="))))
         return false;
     const char *name = keep_name(self, ends_a_name ? line.at : start + 1, end);
     if (ends_a_name && JW_PUSH(&self->scratch, &self->name_lines, name))
         name = jw_snapshot_string(self->snapshot, jw_keep_joined(self->snapshot, &self->name_lines, "\n"));
-    bool is_started = self->next_tid && self->thread && !self->thread->name && !self->thread->frames.count;
+    bool is_started = self->is_mixed && self->thread && !self->thread->name && !self->thread->frames.count;
     jw_thread *thread = is_started ? self->thread : start_thread(self, name);
     if (thread) {
         thread->name = name;
@@ -113,7 +131,7 @@ static bool read_jhsdb_header(reader *self, jw_span line) {
     uint64_t tid;
     jw_span state = {0};
     if (jw_match(line, "----------------- %u -", &tid))
-        self->next_tid = tid;
+        self->is_mixed = true;
     else if (!jw_match(line, "Thread %u: (state = %w)", &tid, &state))
         return false;
     self->is_jhsdb = true;
@@ -148,6 +166,7 @@ static bool read_frame(reader *self, jw_span line) {
     }
     self->place = IN_STACK;
     self->thread->complete = false;
+    self->thread->stop_reason = NULL;
     JW_PUSH(&self->snapshot->arena, &self->thread->frames, frame);
     return true;
 }
@@ -198,11 +217,20 @@ static void read_lock(reader *self, jw_span text) {
     }
 }
 
-static void read_state(reader *self, jw_span text) {
-    jw_read_thread_state(self->snapshot, text, self->thread);
+/* A second state is another thread's, whose first line was lost. */
+static bool read_state(reader *self, jw_span line) {
+    if (!jw_match(line, "java.lang.Thread.State:%s", &line))
+        return false;
+    if (!self->thread || self->has_state || self->thread->frames.count)
+        start_thread(self, NULL);
+    self->has_state = true;
+    if (self->thread)
+        jw_read_thread_state(self->snapshot, line, self->thread);
+    return true;
 }
 
 static void read_activity(reader *self, jw_span text) {
+    self->is_jhsdb = true;
     self->thread->activity = jw_activity_of(text);
 }
 
@@ -253,8 +281,8 @@ static void cut_stack(reader *self, const char *reason) {
 }
 
 static void read_ellipsis(reader *self, jw_span text) {
-    (void)text;
-    cut_stack(self, "the dump leaves out the outer frames");
+    if (jw_span_empty(text) || jw_span_find(text, "more"))
+        cut_stack(self, "the dump leaves out the outer frames");
 }
 
 static void read_walk_error(reader *self, jw_span text) {
@@ -268,7 +296,7 @@ static bool read_thread_line(reader *self, jw_span line) {
         void (*read)(reader *self, jw_span rest);
     } rules[] = {
         {"- ", read_lock},
-        {"java.lang.Thread.State:", read_state},
+
         {"JavaThread state:", read_activity},
         {"owned by ", read_owner},
         {"Compiling:", read_compile_task},
@@ -289,20 +317,7 @@ static bool read_thread_line(reader *self, jw_span line) {
 /* ---- The whole ---- */
 
 static bool read_dump_line(reader *self, jw_span line) {
-    jw_snapshot *snapshot = self->snapshot;
-    uint64_t pid;
-    jw_span text;
-    if (jw_match(line, "Full thread dump [%s] (%s", &text, &line)) {
-        snapshot->time = jw_keep(snapshot, text); /* HP-UX */
-        jw_read_vm_banner(snapshot, line);
-    } else if (jw_match(line, "Full thread dump%s", &text)) {
-        jw_read_vm_banner(snapshot, text);
-    } else if (jw_match(line, "Attaching to process ID %u", &pid) || jw_match(line, "Virtual machine: %u JVM", &pid)) {
-        snapshot->pid = jw_clamp_to_int(pid);
-    } else if (jw_match(line, "JVM version is %s", &text)) {
-        snapshot->vm.version = jw_jdk_version(snapshot, text);
-        self->is_jhsdb = true;
-    } else if (jw_span_starts(line, "JNI global ref") || jw_span_is(line, "<EndOfDump>")) {
+    if (jw_span_starts(line, "JNI global ref") || jw_span_is(line, "<EndOfDump>")) {
         select_thread(self, NULL);
     } else if (jw_span_starts(line, "Found one Java-level deadlock")) {
         select_thread(self, NULL);
@@ -311,7 +326,7 @@ static bool read_dump_line(reader *self, jw_span line) {
     } else if (jw_span_starts(line, "Java stack information for the threads listed above")) {
         self->section = IN_REPEATED_STACKS;
     } else {
-        return false;
+        return jw_read_dump_title(self->snapshot, line);
     }
     return true;
 }
@@ -342,7 +357,7 @@ static bool starts_exception(jw_span line) {
 static void read_foreign_line(reader *self, jw_span line) {
     if (starts_exception(line))
         cut_stack(self, "an exception was printed in the middle of this stack");
-    else if (self->place == AFTER_BLANK)
+    else if (self->place == AFTER_BLANK && (!self->thread || !self->thread->address || ends_at_java_root(self->thread)))
         self->place = AFTER_STACK;
     bool starts_a_name = jw_take(&line, "\"");
     if (starts_a_name || self->name_lines.count == MAX_NAME_LINES)
@@ -355,35 +370,18 @@ static void read_line(reader *self, jw_span line) {
     if (jw_span_empty(line)) {
         if (self->place == IN_STACK)
             end_stack(self, AFTER_BLANK);
-    } else if (!read_frame(self, line) && !read_thread_line(self, line) && !read_deadlock_line(self, line) &&
-               !read_numbered_header(self, line) && !read_quoted_header(self, line) && !read_jhsdb_header(self, line) &&
-               !read_dump_line(self, line)) {
+    } else if (!read_frame(self, line) && !read_state(self, line) && !read_thread_line(self, line) &&
+               !read_deadlock_line(self, line) && !read_numbered_header(self, line) &&
+               !read_quoted_header(self, line) && !read_jhsdb_header(self, line) && !read_dump_line(self, line)) {
         read_foreign_line(self, line);
     }
-}
-
-/* jcmd prints "PID:", then it or jstack the time. dump_to_file starts with the pid, the time and the version. */
-static void read_preamble(jw_snapshot *snapshot, const jw_report_text *text) {
-    bool has_version =
-        jw_match(text->before[1], "%u-%u-%uT", NULL, NULL, NULL) && jw_match(text->before[0], "%u", NULL);
-    jw_span time = text->before[has_version], rest;
-    uint64_t pid;
-    if (has_version)
-        snapshot->vm.version = jw_keep(snapshot, text->before[0]);
-    if (jw_match(time, "%u-%u-%u%s", NULL, NULL, NULL, &rest) &&
-        (has_version || jw_span_size(rest) == strlen("14:05:09")))
-        snapshot->time = jw_keep(snapshot, time);
-    if (jw_match(text->before[has_version + 1], "%u%s", &pid, &rest) && jw_span_is(rest, has_version ? "" : ":"))
-        snapshot->pid = jw_clamp_to_int(pid);
 }
 
 static void end_last_stack(reader *self) {
     const jw_thread *thread = self->thread;
     if (!thread || self->place != IN_STACK)
         return;
-    const char *last = thread->frames.count ? JW_LAST(&thread->frames)->name : NULL;
-    bool is_vm_thread = thread->role == JW_ROLE_GC || thread->role == JW_ROLE_VM;
-    if (is_vm_thread || jw_ends_with(last, "Thread.run") || jw_ends_with(last, ".main")) {
+    if (self->is_mixed || belongs_to_the_vm(thread) || ends_at_java_root(thread)) {
         end_stack(self, AFTER_STACK);
     } else {
         cut_stack(self, "the text ends here");
@@ -405,15 +403,15 @@ static void link_threads(reader *self) {
 
 void jw_read_thread_dump(jw_report_text text, jw_snapshot *snapshot) {
     reader self = {.snapshot = snapshot};
-    read_preamble(snapshot, &text);
+    snapshot->vm.kind = JW_VM_HOTSPOT;
+    jw_read_dump_preamble(snapshot, text.before);
     for (jw_span line; jw_next_line(&text.lines, &line);)
         read_line(&self, line);
     end_last_stack(&self);
     jw_infer_from_frames(snapshot);
     jw_apply_deadlock_report(snapshot, &self.deadlocks, &self.repeated_stacks);
     link_threads(&self);
-    bool is_openj9 = jw_contains(snapshot->vm.name, "J9");
-    snapshot->vm.kind = is_openj9 ? JW_VM_OPENJ9 : JW_VM_HOTSPOT;
+
     if (!snapshot->threads.count)
         jw_snapshot_warn(snapshot,
                          "the thread dump lists no threads: it is cut short, or the tool that made it failed");

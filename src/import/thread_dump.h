@@ -5,6 +5,11 @@
 
 /* ---- thread_dump_header.c ---- */
 
+/* Reads the JW_LINES_BEFORE lines above a dump. */
+void jw_read_dump_preamble(jw_snapshot *snapshot, const jw_span *before);
+/* Reads a line that names the VM or the process. False if it is none. */
+bool jw_read_dump_title(jw_snapshot *snapshot, jw_span line);
+
 /* Where a line that opens a thread has the quote that ends its name; NULL if it opens none. */
 const char *jw_thread_name_end(jw_span line);
 /* Reads what follows that quote, in the wording of HotSpot, ThreadInfo, JConsole or VisualVM. */

@@ -1,4 +1,4 @@
-/* The line that opens a thread in a dump. */
+/* The lines that open a dump, and each thread in it. */
 #include "import/thread_dump.h"
 
 #include "base/clock.h"
@@ -59,7 +59,7 @@ static void read_attribute(jw_span word, jw_thread *thread) {
         jw_match(word, "t@%u", &number))
         thread->java_id = (int64_t)number;
     else if (jw_match(word, "nid=%u", &number) || jw_match(word, "lwp_id=%u", &number) ||
-             (!thread->address && jw_match(word, "[%u]", &number)))
+             (!thread->tid && !jw_span_starts(word, "[0") && jw_match(word, "[%u]", &number)))
         thread->tid = (int64_t)number;
     else if (jw_match(word, "prio=%u", &number))
         thread->priority = jw_clamp_to_int(number);
@@ -98,4 +98,39 @@ void jw_read_thread_attributes(jw_snapshot *snapshot, jw_span text, jw_thread *t
         thread->daemon = JW_NO;
     if (!thread->state)
         thread->state = state_in_header(text);
+}
+
+/* jcmd prints "PID:", then it or jstack the time. dump_to_file starts with the pid, the time and the version. */
+void jw_read_dump_preamble(jw_snapshot *snapshot, const jw_span *before) {
+    bool has_version = jw_match(before[1], "%u-%u-%uT", NULL, NULL, NULL) && jw_match(before[0], "%u", NULL);
+    jw_span time = before[has_version], rest;
+    uint64_t pid;
+    if (has_version)
+        snapshot->vm.version = jw_keep(snapshot, before[0]);
+    if (has_version ||
+        (jw_match(time, "%u-%u-%u %u:%u:%s", NULL, NULL, NULL, NULL, NULL, &rest) && jw_span_size(rest) == 2))
+        snapshot->time = jw_keep(snapshot, time);
+    if (jw_match(before[has_version + 1], "%u%s", &pid, &rest) && jw_span_is(rest, has_version ? "" : ":"))
+        snapshot->pid = jw_clamp_to_int(pid);
+}
+
+bool jw_read_dump_title(jw_snapshot *snapshot, jw_span line) {
+    uint64_t pid = 0;
+    jw_span time;
+    if (jw_match(line, "Full thread dump [%s] (%s", &time, &line)) { /* HP-UX */
+        snapshot->time = jw_keep(snapshot, time);
+        jw_read_vm_banner(snapshot, line);
+    } else if (jw_match(line, "Full thread dump%s", &line)) {
+        jw_read_vm_banner(snapshot, line);
+        snapshot->vm.kind = jw_span_find(line, "J9") ? JW_VM_OPENJ9 : JW_VM_HOTSPOT;
+    } else if (jw_match(line, "JVM version is %s", &line)) {
+        snapshot->vm.version = jw_jdk_version(snapshot, line);
+    } else if (jw_match(line, "Virtual machine: %u JVM information", &pid)) {
+        snapshot->vm.kind = JW_VM_OPENJ9;
+    } else if (!jw_match(line, "Attaching to process ID %u", &pid)) {
+        return false;
+    }
+    if (pid)
+        snapshot->pid = jw_clamp_to_int(pid);
+    return true;
 }
