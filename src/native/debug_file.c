@@ -5,21 +5,10 @@
 #include "target/files.h"
 
 #include <archive.h>
+#include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define MAX_MINI_DEBUG_INFO (64 * JW_MIB)
-
-static uint32_t crc32_of(jw_bytes bytes) {
-    uint32_t table[256], crc = UINT32_MAX;
-    for (uint32_t byte = 0; byte < JW_COUNT(table); byte++) {
-        table[byte] = byte;
-        for (int bit = 0; bit < 8; bit++)
-            table[byte] = table[byte] >> 1 ^ (table[byte] & 1 ? 0xedb88320 : 0);
-    }
-    for (size_t i = 0; i < bytes.size; i++)
-        crc = table[(crc ^ bytes.data[i]) & 0xff] ^ crc >> 8;
-    return ~crc;
-}
 
 /* One file being sought. */
 typedef struct {
@@ -33,7 +22,8 @@ typedef enum { TARGETS_MACHINE, THIS_MACHINE } machine;
 
 static bool try_file(const search *in, const jw_file *file) {
     if (file && jw_image_open_file(in->found, &in->module->native->arena, file) &&
-        (in->build_id ? jw_equals(jw_image_build_id(in->found), in->build_id) : crc32_of(file->bytes) == in->checksum))
+        (in->build_id ? jw_equals(jw_image_build_id(in->found), in->build_id)
+                      : crc32_z(0, file->bytes.data, file->bytes.size) == in->checksum))
         return true;
     jw_image_close(in->found);
     return false;

@@ -151,7 +151,8 @@ static bool is_runtime_library(const char *name) {
 }
 
 static uint64_t inflation_budget(const jw_loaded_module *module, jw_effort effort) {
-    if (module->native->options.all_debug_info || !is_runtime_library(module->about.name))
+    const jw_options *options = &module->native->options;
+    if (options->all_debug_info || options->debuginfod || !is_runtime_library(module->about.name))
         return 4 * JW_GIB;
     return effort == JW_EFFORT_CRASH ? 32 * JW_MIB : 0;
 }

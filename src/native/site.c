@@ -16,11 +16,9 @@ jw_symbol jw_site_symbol(const jw_site *site) {
     return symbol.address == site->function && !symbol.size ? symbol : (jw_symbol){0};
 }
 
-/* Code that starts a process, a thread or a context, and whose CFI does not say so: musl has none, and ld.so and
- * makecontext's have none that ends the stack. */
+/* Code that starts a process or a thread, and has no CFI to say so, as in musl and older versions of ld.so. */
 static bool is_start_code(const jw_site *site) {
-    static const char *const names[] = {"_start", "_dl_start_user", "clone",           "__clone",
-                                        "clone3", "thread_start",   "__start_context", "__startcontext"};
+    static const char *const names[] = {"_start", "_dl_start_user", "clone", "__clone", "clone3", "thread_start"};
     if (!site->module)
         return false;
     const char *name = jw_site_symbol(site).name;
@@ -30,6 +28,12 @@ static bool is_start_code(const jw_site *site) {
     const jw_loaded_module *module = site->module;
     return !name && jw_equals(module->first_mapping.path, module->native->about->executable) &&
            site->address - module->load_bias - module->headers.header.e_entry < ENTRY_CODE_SIZE;
+}
+
+/* makecontext() plants this function's first instruction as a coroutine's return address. */
+static bool is_context_end(const jw_site *site, jw_addr pc) {
+    jw_symbol symbol = site->module ? jw_module_symbol_at(site->module, pc) : (jw_symbol){0};
+    return symbol.address == pc && jw_equals(symbol.name, "__start_context");
 }
 
 static const char *why_no_fde(jw_native *native, const jw_site *site) {
@@ -63,7 +67,8 @@ static void study(jw_native *native, jw_site *site, jw_addr pc, bool exact) {
     /* A handler returns to a trampoline's first instruction, so the byte before may be another function's last. */
     bool is_plain = has_fde && !fde.is_signal_frame && jw_range_has(fde.code, pc - site->module->load_bias);
     site->is_trampoline = !is_plain && jw_is_trampoline(native, pc, exact);
-    if (site->is_trampoline) {
+    site->is_root = !is_plain && !exact && is_context_end(site, pc);
+    if (site->is_trampoline || site->is_root) {
         site->address = pc;
     } else if (has_fde) {
         find_row(native, site, &fde);
