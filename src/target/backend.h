@@ -11,8 +11,8 @@ typedef struct {
     /* The same, but only what the target itself holds: no file is consulted. */
     bool (*read_held)(jw_target *target, jw_addr address, void *buffer, size_t size);
     /* Called once for each file. */
-    const jw_file *(*mapped_file)(jw_target *target, const jw_mapping *mapping);
-    const jw_file *(*other_file)(jw_target *target, const char *path);
+    jw_file *(*mapped_file)(jw_target *target, const jw_mapping *mapping);
+    jw_file *(*other_file)(jw_target *target, const char *path);
     /* These may be NULL. */
     int (*own_tid)(jw_target *target, const jw_task *task);
     const char *(*task_name)(jw_target *target, const jw_task *task);
@@ -47,6 +47,11 @@ void jw_target_order_mappings(jw_target *target);
 /* For a CPU that signs pointers, when the kernel has not said which bits: those that any mapped address needs. */
 void jw_target_infer_address_mask(jw_target *target);
 
+/* The value of this type in an auxiliary vector, or 0. */
+uint64_t jw_auxiliary_value(jw_bytes vector, uint64_t type);
+/* From AT_RANDOM's value: the kernel puts those bytes just below the strings. */
+void jw_target_find_startup_strings(jw_target *target, jw_addr random_bytes);
+
 /* In `count` items of `item_size` bytes, each of which starts with a jw_range, in order and not overlapping: the one
  * that holds `address`, or NULL. */
 const void *jw_find_range(const void *items, size_t count, size_t item_size, jw_addr address);
@@ -54,3 +59,4 @@ const void *jw_find_range(const void *items, size_t count, size_t item_size, jw_
 
 /* All of the range or nothing. */
 bool jw_read_at(int fd, uint64_t offset, void *buffer, size_t size);
+bool jw_write_at(int fd, uint64_t offset, const void *bytes, size_t size);

@@ -79,9 +79,9 @@ static bool read_held(jw_target *target, jw_addr address, void *buffer, size_t s
     return read_parts(target, address, buffer, size, false);
 }
 
-static const jw_file *mapped_file(jw_target *target, const jw_mapping *mapping) {
+static jw_file *mapped_file(jw_target *target, const jw_mapping *mapping) {
     const char *rejected;
-    const jw_file *file = jw_find_mapped_file(target, mapping, &rejected);
+    jw_file *file = jw_find_mapped_file(target, mapping, &rejected);
     if (!file)
         jw_report_missing_file(target, mapping, rejected);
     return file;
@@ -285,6 +285,7 @@ static jw_error *load_core(jw_target *target, jw_input *input) {
     JW_TRY(read_segments(target, &header));
     JW_TRY(report_damage(target));
     name_mappings(target);
+    jw_target_find_startup_strings(target, core->notes.random_bytes);
     if (info->code_address_mask == UINT64_MAX)
         jw_target_infer_address_mask(target);
     /* A debugger, which alone writes sections, records whatever signal it last saw. That one killed nothing. */
@@ -303,4 +304,8 @@ static jw_error *load_core(jw_target *target, jw_input *input) {
 jw_error *jw_target_open_core(jw_input *input, const jw_options *options, jw_target **target) {
     jw_target *opened = jw_target_new(JW_TARGET_CORE, &core_backend, sizeof(core_file), options);
     return opened ? jw_target_finish_open(opened, load_core(opened, input), target) : jw_fail_no_memory();
+}
+
+const jw_content *jw_target_core_content(jw_target *target) {
+    return target->backend == &core_backend ? &((core_file *)target->state)->content : NULL;
 }

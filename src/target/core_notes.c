@@ -6,9 +6,6 @@
 #include "target/elf_head.h"
 #include "target/task.h"
 
-/* Offsets in elf_prstatus and elf_prpsinfo, which are the same on every 64-bit Linux. */
-enum { STATUS_SIGNAL = 12, STATUS_TID = 32, STATUS_TIMES = 48, STATUS_REGISTERS = 112, PROCESS_PID = 24 };
-
 static int int_at(jw_bytes bytes, size_t offset, size_t size) {
     jw_cursor cursor = jw_cursor_at(bytes, offset);
     return (int)jw_cursor_uint(&cursor, size);
@@ -61,13 +58,9 @@ static void read_signal(jw_target *target, jw_bytes content, jw_core_notes *note
 
 static void read_auxiliary_vector(jw_target *target, jw_bytes content, jw_core_notes *notes) {
     (void)target;
-    for (jw_cursor cursor = jw_cursor_at(content, 0); !cursor.failed;) {
-        uint64_t type = jw_cursor_u64(&cursor), value = jw_cursor_u64(&cursor);
-        if (type == AT_ENTRY)
-            notes->entry_point = value;
-        else if (type == AT_SYSINFO_EHDR)
-            notes->vdso = value;
-    }
+    notes->entry_point = jw_auxiliary_value(content, AT_ENTRY);
+    notes->vdso = jw_auxiliary_value(content, AT_SYSINFO_EHDR);
+    notes->random_bytes = jw_auxiliary_value(content, AT_RANDOM);
 }
 
 /* A count and the unit of offsets; then start, end and offset for each mapping; then their paths. */

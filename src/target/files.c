@@ -41,7 +41,7 @@ void jw_file_close(jw_file *file) {
     close(file->fd);
 }
 
-const jw_file *jw_target_keep_file(jw_target *target, jw_file file) {
+jw_file *jw_target_keep_file(jw_target *target, jw_file file) {
     jw_file *kept = JW_NEW(&target->arena, jw_file);
     if (!kept || !JW_PUSH(&target->arena, &target->open_files, kept)) {
         jw_file_close(&file);
@@ -94,13 +94,13 @@ static bool open_below_root(jw_target *target, const char *path, char resolved[P
     return named && jw_file_open(resolved, file);
 }
 
-const jw_file *jw_find_other_file(jw_target *target, const char *path) {
+jw_file *jw_find_other_file(jw_target *target, const char *path) {
     char resolved[PATH_MAX];
     jw_file file;
     return open_below_root(target, path, resolved, &file) ? jw_target_keep_file(target, file) : NULL;
 }
 
-static const jw_file *keep_if_right(jw_target *target, const jw_mapping *mapping, jw_file file, const char **rejected) {
+static jw_file *keep_if_right(jw_target *target, const jw_mapping *mapping, jw_file file, const char **rejected) {
     if (jw_file_agrees(target, mapping, &file))
         return jw_target_keep_file(target, file);
     *rejected = jw_arena_copy(&target->arena, file.path);
@@ -109,9 +109,9 @@ static const jw_file *keep_if_right(jw_target *target, const jw_mapping *mapping
 }
 
 /* Tries FOLDER/libjvm.so, FOLDER/server/libjvm.so and so on, so that a JDK's home will do as the folder. */
-static const jw_file *find_in_folder(jw_target *target, const jw_mapping *mapping, const char *folder,
-                                     const char **rejected) {
-    const jw_file *found = NULL;
+static jw_file *find_in_folder(jw_target *target, const jw_mapping *mapping, const char *folder,
+                               const char **rejected) {
+    jw_file *found = NULL;
     const char *tail = mapping->path + strlen(mapping->path);
     while (!found && (tail = memrchr(mapping->path, '/', (size_t)(tail - mapping->path)))) {
         char path[PATH_MAX];
@@ -124,10 +124,10 @@ static const jw_file *find_in_folder(jw_target *target, const jw_mapping *mappin
     return found;
 }
 
-const jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const char **rejected) {
+jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const char **rejected) {
     *rejected = NULL;
     for (const char *const *folder = target->options.lib_paths; folder && *folder; folder++) {
-        const jw_file *found = find_in_folder(target, mapping, *folder, rejected);
+        jw_file *found = find_in_folder(target, mapping, *folder, rejected);
         if (found)
             return found;
     }
@@ -152,24 +152,30 @@ void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const 
         jw_target_warn(target, "%s is needed, and is missing or unreadable here. Copy it %s", path, cure);
 }
 
+static const jw_file *remember(jw_target *target, jw_dictionary *known, jw_bytes key, const char *name, jw_file *file) {
+    if (file)
+        file->name = jw_arena_copy(&target->arena, name);
+    jw_dictionary_put(&target->arena, known, key.data, key.size, file ? file : &absent);
+    return file;
+}
+
 const jw_file *jw_target_mapped_file(jw_target *target, const jw_mapping *mapping) {
     if (!mapping || !jw_starts_with(mapping->path, "/"))
         return NULL;
     /* An old and a new file of one name can both be mapped. */
-    const uint64_t key[] = {(uintptr_t)mapping->path, mapping->inode, mapping->deleted};
-    const jw_file *file = jw_dictionary_get(&target->mapped_files, key, sizeof key);
-    if (!file) {
-        file = target->backend->mapped_file(target, mapping);
-        jw_dictionary_put(&target->arena, &target->mapped_files, key, sizeof key, file ? file : &absent);
-    }
+    const uint64_t identity[] = {(uintptr_t)mapping->path, mapping->inode, mapping->deleted};
+    jw_bytes key = {(const uint8_t *)identity, sizeof identity};
+    const jw_file *file = jw_dictionary_get(&target->mapped_files, key.data, key.size);
+    if (!file)
+        file =
+            remember(target, &target->mapped_files, key, mapping->path, target->backend->mapped_file(target, mapping));
     return file == &absent ? NULL : file;
 }
 
 const jw_file *jw_target_other_file(jw_target *target, const char *path) {
-    const jw_file *file = jw_dictionary_get(&target->other_files, path, strlen(path));
-    if (!file) {
-        file = target->backend->other_file(target, path);
-        jw_dictionary_put(&target->arena, &target->other_files, path, strlen(path), file ? file : &absent);
-    }
+    jw_bytes key = {(const uint8_t *)path, strlen(path)};
+    const jw_file *file = jw_dictionary_get(&target->other_files, key.data, key.size);
+    if (!file)
+        file = remember(target, &target->other_files, key, path, target->backend->other_file(target, path));
     return file == &absent ? NULL : file;
 }

@@ -9,15 +9,22 @@ bool jw_file_open(const char *path, jw_file *file);
 bool jw_file_adopt(int fd, const char *path, jw_file *file);
 void jw_file_close(jw_file *file);
 /* Hands an open file to the target, which closes it at its own end. */
-const jw_file *jw_target_keep_file(jw_target *target, jw_file file);
+jw_file *jw_target_keep_file(jw_target *target, jw_file file);
 
 /* The file at `path` below the target's root. */
-const jw_file *jw_find_other_file(jw_target *target, const char *path);
+jw_file *jw_find_other_file(jw_target *target, const char *path);
 /* Looks in the library folders, then below the target's root, for a file that agrees with the target's memory. If
  * there is none, `*rejected` is one that was found and differs, or NULL. */
-const jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const char **rejected);
+jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const char **rejected);
 /* Adds the mapping's file to the missing files, with a warning. */
 void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const char *rejected);
 
+/* Whether two mappings are of one file. */
+static inline bool jw_same_file(const jw_mapping *a, const jw_mapping *b) {
+    return a->path == b->path && a->inode == b->inode && a->deleted == b->deleted;
+}
+
+/* The first page of the mapping's file, if the target holds it and it is ELF. Returns where it is mapped, or 0. */
+jw_addr jw_read_library_head(jw_target *target, const jw_mapping *mapping, uint8_t page[JW_PAGE]);
 /* False if what the target holds of the mapping's file shows that `file` is another. */
 bool jw_file_agrees(jw_target *target, const jw_mapping *mapping, const jw_file *file);

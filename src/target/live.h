@@ -22,3 +22,6 @@ void jw_live_keep(jw_target *target, jw_range range);
 
 /* Drops cached memory, but not kept memory, so that reads see the present. Costs next to nothing. */
 void jw_live_refresh(jw_target *target);
+
+/* Stops every thread while it writes a sparse core of the process to the empty file `fd`. */
+JW_MUST_USE jw_error *jw_live_write_core(jw_target *target, int fd);

@@ -122,7 +122,7 @@ jw_error *jw_process_read_mappings(jw_target *target) {
 /* ---- Files and threads ---- */
 
 /* The kernel's own links to a mapped file outlast its name. For a library they need CAP_SYS_ADMIN. */
-static const jw_file *open_through_kernel(jw_target *target, const jw_mapping *mapping) {
+static jw_file *open_through_kernel(jw_target *target, const jw_mapping *mapping) {
     const jw_process *process = target->state;
     jw_file file;
     if (jw_file_open(jw_arena_format(&target->arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, process->reader,
@@ -134,9 +134,9 @@ static const jw_file *open_through_kernel(jw_target *target, const jw_mapping *m
     return NULL;
 }
 
-static const jw_file *mapped_file(jw_target *target, const jw_mapping *mapping) {
+static jw_file *mapped_file(jw_target *target, const jw_mapping *mapping) {
     const char *rejected;
-    const jw_file *file = mapping->deleted ? open_through_kernel(target, mapping) : NULL;
+    jw_file *file = mapping->deleted ? open_through_kernel(target, mapping) : NULL;
     if (!file)
         file = jw_find_mapped_file(target, mapping, &rejected);
     if (!file)
@@ -152,7 +152,7 @@ static int own_tid(jw_target *target, const jw_task *task) {
         return task->tid;
     char status[16384];
     jw_proc_read(process->tasks_folder, status, sizeof status, "%d/status", task->tid);
-    return jw_status_own_id(status);
+    return *status ? jw_status_own_id(status) : -1;
 }
 
 static const char *task_name(jw_target *target, const jw_task *task) {
@@ -223,6 +223,9 @@ static jw_error *load_process(jw_target *target, int pid) {
         return jw_fail_to_attach(pid, errno);
     JW_TRY(jw_process_read_mappings(target));
     find_files(target);
+    jw_bytes *vector = &process->auxiliary_vector;
+    vector->data = (uint8_t *)jw_proc_read_all(&target->arena, &vector->size, "/proc/%d/auxv", process->reader);
+    jw_target_find_startup_strings(target, jw_auxiliary_value(*vector, AT_RANDOM));
     jw_target_infer_address_mask(target);
     return check_memory(target);
 }

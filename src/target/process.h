@@ -9,6 +9,7 @@ typedef struct {
     int tasks_folder; /* /proc/PID/task. It stays with this process even if the pid is used again. */
     int reader;       /* The thread through which memory is read: the first, unless that has ended. */
     bool in_pid_namespace;
+    jw_bytes auxiliary_vector;
     jw_map kept_pages; /* In the target's task arena. */
 } jw_process;
 

@@ -119,17 +119,38 @@ void jw_target_infer_address_mask(jw_target *target) {
             UINT64_MAX >> __builtin_clzll((JW_LAST(&target->info.mappings).range.end - 1) | 1);
 }
 
+uint64_t jw_auxiliary_value(jw_bytes vector, uint64_t type) {
+    for (jw_cursor cursor = jw_cursor_at(vector, 0); !cursor.failed;) {
+        uint64_t found = jw_cursor_u64(&cursor), value = jw_cursor_u64(&cursor);
+        if (found == type)
+            return value;
+    }
+    return 0;
+}
+
+void jw_target_find_startup_strings(jw_target *target, jw_addr random_bytes) {
+    const jw_mapping *stack = jw_target_mapping_at(target, random_bytes);
+    if (stack)
+        target->info.startup_strings = (jw_range){random_bytes, stack->range.end};
+}
+
 /* ---- Tasks ---- */
 
 void jw_target_add_task(jw_target *target, jw_task task) {
     JW_PUSH(&target->task_arena, &target->info.tasks, task);
 }
 
+int jw_target_own_tid(jw_target *target, jw_task *task) {
+    if (!task->own_tid)
+        task->own_tid = target->backend->own_tid ? target->backend->own_tid(target, task) : task->tid;
+    return task->own_tid;
+}
+
 jw_task *jw_target_task_by_own_tid(jw_target *target, int tid) {
     if (!target->tasks_by_own_tid.count)
         JW_EACH (task, &target->info.tasks) {
-            int own = target->backend->own_tid ? target->backend->own_tid(target, task) : task->tid;
-            if (own)
+            int own = jw_target_own_tid(target, task);
+            if (own > 0)
                 jw_map_put(&target->task_arena, &target->tasks_by_own_tid, (uint64_t)own, task);
         }
     return jw_map_get(&target->tasks_by_own_tid, (uint64_t)tid);
@@ -146,6 +167,16 @@ const char *jw_target_task_name(jw_target *target, jw_task *task) {
 bool jw_read_at(int fd, uint64_t offset, void *buffer, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t count = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+bool jw_write_at(int fd, uint64_t offset, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
         if (count <= 0)
             return false;
         done += (size_t)count;

@@ -28,6 +28,7 @@ typedef struct {
 /* One of the kernel's threads. */
 typedef struct {
     int tid;
+    int own_tid; /* 0 until jw_target_own_tid has asked the kernel. */
     const char *name;       /* NULL until jw_target_task_name has asked the kernel. */
     jw_registers registers; /* pc is 0 if none could be had, and `problem` says why. */
     jw_trust trust;         /* How the registers were found. */
@@ -48,6 +49,7 @@ typedef struct {
     int pid;
     const char *executable;
     jw_addr code_address_mask;      /* The bits of a code pointer that are no signature. */
+    jw_range startup_strings;       /* The arguments and the environment, at the top of the first stack. */
     JW_VECTOR(jw_mapping) mappings; /* In order, and not overlapping. */
     JW_VECTOR(jw_task) tasks;
     jw_signal fatal_signal; /* What killed the process. None for a live one, or a core taken by a debugger. */
@@ -64,6 +66,8 @@ JW_MUST_USE jw_error *jw_target_open_held(int pid, const jw_options *options, jw
 bool jw_is_elf(jw_bytes head);
 /* `input` must outlive the target. */
 JW_MUST_USE jw_error *jw_target_open_core(jw_input *input, const jw_options *options, jw_target **target);
+/* The core that a target reads, or NULL. */
+const jw_content *jw_target_core_content(jw_target *target);
 void jw_target_close(jw_target *target);
 
 jw_target_info *jw_target_about(jw_target *target);
@@ -72,6 +76,8 @@ const jw_mapping *jw_target_mapping_at(jw_target *target, jw_addr address);
 void jw_target_add_task(jw_target *target, jw_task task);
 /* The task that the target itself calls `tid`: in a pid namespace, that differs from jw_task.tid. */
 jw_task *jw_target_task_by_own_tid(jw_target *target, int tid);
+/* The reverse; negative if it is not known. */
+int jw_target_own_tid(jw_target *target, jw_task *task);
 /* The kernel's name for a task, or NULL. It costs system calls, so ask only about threads that have no other. */
 const char *jw_target_task_name(jw_target *target, jw_task *task);
 
@@ -102,6 +108,7 @@ typedef struct {
     const char *path;
     int fd;
     jw_bytes bytes;
+    const char *name; /* The path by which the target knows it. */
 } jw_file;
 
 /* The very file that `mapping` maps, or NULL. One that is missing or differs from what the target mapped is named,

@@ -55,6 +55,18 @@ bool jw_task_set_registers(jw_target *target, jw_task *task, jw_bytes registers)
     return true;
 }
 
+void jw_task_encode_registers(const jw_target *target, const jw_task *task, uint64_t *words) {
+    const jw_arch *arch = target->info.arch;
+    const syscall_convention *convention = convention_of(target);
+    words[arch->prstatus.pc] = task->registers.pc;
+    for (int number = 0; number < arch->register_count; number++)
+        words[arch->prstatus.slot[number]] = jw_register(&task->registers, number);
+    if (convention->number_slot != NONE)
+        words[convention->number_slot] = task->in_syscall ? (uint64_t)task->syscall : UINT64_MAX;
+    if (convention->thread_pointer_slot != NONE)
+        words[convention->thread_pointer_slot] = task->thread_pointer;
+}
+
 void jw_task_find_syscall(jw_target *target, jw_task *task) {
     const syscall_convention *convention = convention_of(target);
     if (convention->instruction &&
