@@ -9,6 +9,8 @@ JW_MUST_USE jw_error *jw_live_survey(jw_target *target);
 
 /* False only if the kernel shows that this resting thread has not run since the survey. */
 bool jw_live_task_moved(jw_target *target, const jw_task *task);
+/* Asks that of all tasks at once, which is quicker. One that has moved is `resting` no more. */
+void jw_live_recheck(jw_target *target);
 
 /* Stops these threads together, fills in their registers, drops cached memory, calls `while_stopped`, and leaves
  * each thread as it was found. A thread that has ended, or cannot be stopped in time, gets a `problem` and keeps

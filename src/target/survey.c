@@ -6,6 +6,7 @@
 #include "target/process.h"
 
 #include "target/proc.h"
+#include "target/spread.h"
 
 #include <errno.h>
 
@@ -64,13 +65,12 @@ jw_error *jw_live_survey(jw_target *target) {
     jw_task *tasks = JW_NEW_ARRAY(&target->task_arena, jw_task, tids.count);
     JW_TRY(jw_arena_check(&target->task_arena));
     size_t count = 0;
-    JW_EACH (tid, &tids) {
-        if (*tid == info->pid && process->reader != info->pid)
-            continue; /* It has ended, and stays listed until the others have. */
-        tasks[count].tid = *tid;
-        survey_task(target, &tasks[count++]);
-    }
+    /* A first thread that has ended stays listed until the others have. */
+    JW_EACH (tid, &tids)
+        if (*tid != info->pid || process->reader == info->pid)
+            tasks[count++].tid = *tid;
     info->tasks = (__typeof__(info->tasks)){tasks, count, count};
+    jw_spread_over_tasks(target, survey_task);
     return count ? jw_arena_check(&target->arena) : jw_fail_to_attach(info->pid, ESRCH);
 }
 
@@ -79,4 +79,12 @@ bool jw_live_task_moved(jw_target *target, const jw_task *task) {
         return true;
     schedule now = read_schedule(target->state, task->tid);
     return now.times_run != task->times_run || now.cpu_ns != task->cpu_ns;
+}
+
+static void recheck_task(jw_target *target, jw_task *task) {
+    task->resting = !jw_live_task_moved(target, task);
+}
+
+void jw_live_recheck(jw_target *target) {
+    jw_spread_over_tasks(target, recheck_task);
 }

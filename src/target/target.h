@@ -28,7 +28,7 @@ typedef struct {
 /* One of the kernel's threads. */
 typedef struct {
     int tid;
-    int own_tid; /* 0 until jw_target_own_tid has asked the kernel. */
+    int own_tid;            /* 0 until jw_target_own_tid has asked the kernel. */
     const char *name;       /* NULL until jw_target_task_name has asked the kernel. */
     jw_registers registers; /* pc is 0 if none could be had, and `problem` says why. */
     jw_trust trust;         /* How the registers were found. */

@@ -1,0 +1,7 @@
+/* Spreads a long loop of system calls over CPUs that nobody is using. */
+#pragma once
+
+#include "target/target.h"
+
+/* Calls `visit` once for each of the target's tasks, perhaps from several threads at once. */
+void jw_spread_over_tasks(jw_target *target, void (*visit)(jw_target *target, jw_task *task));
