@@ -22,6 +22,8 @@ endforeach()
 add_library(command_dependencies INTERFACE)
 if(JW_LINK_ARCHIVES AND NOT archives MATCHES NOTFOUND)
   target_link_libraries(command_dependencies INTERFACE ${archives} ${IBERTY_LIBRARY} ${SYSTEM_LIBRARIES})
+  # Writing tar draws in libarchive's table of all its writers. The one for xar, never called, would need libxml2.
+  target_link_options(command_dependencies INTERFACE LINKER:--defsym=archive_write_set_format_xar=0)
 elseif(JW_STATIC)
   message(FATAL_ERROR "JW_STATIC needs JW_LINK_ARCHIVES, and all of these: ${archives}")
 else()

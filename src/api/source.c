@@ -1,5 +1,6 @@
 /* Opens a process or a file with the reader for its kind. */
 #include "import/import.h"
+#include "pack/pack.h"
 #include "snapshot/join.h"
 #include "walk/walk.h"
 
@@ -11,6 +12,7 @@ struct jw_source {
     jw_target *target;
     jw_walker *walker;
     jw_importer *importer;
+    jw_snapshot *stored; /* A bundle's, until it is taken. */
     bool taken;
 };
 
@@ -43,6 +45,8 @@ static jw_error *open_process(jw_source *source, int pid) {
 
 static jw_error *open_file(jw_source *source, const char *path) {
     JW_TRY(jw_input_open(path, &source->input));
+    if (jw_is_bundle(jw_input_head(source->input)))
+        return jw_bundle_snapshot(source->input, &source->stored);
     if (!jw_is_elf(jw_input_head(source->input)))
         return jw_importer_open(source->input, &source->importer);
     JW_TRY(jw_target_open_core(source->input, &source->options, &source->target));
@@ -62,6 +66,7 @@ jw_error *jw_open_path(const char *path, const jw_options *options, jw_source **
 void jw_close(jw_source *source) {
     if (!source)
         return;
+    jw_snapshot_free(source->stored);
     jw_walker_close(source->walker);
     if (source->importer)
         jw_importer_close(source->importer);
@@ -76,10 +81,11 @@ bool jw_source_is_live(const jw_source *source) {
 }
 
 jw_error *jw_snapshot_take(jw_source *source, jw_snapshot **snapshot) {
-    *snapshot = NULL;
+    *snapshot = source->stored;
+    source->stored = NULL;
     if (source->importer)
         return jw_importer_next(source->importer, snapshot);
-    if (source->taken && !jw_source_is_live(source))
+    if (!source->walker || (source->taken && !jw_source_is_live(source)))
         return NULL;
     source->taken = true;
     return jw_walker_snapshot(source->walker, snapshot);

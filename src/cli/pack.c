@@ -1,6 +1,128 @@
+/* jaywalk pack: a bundle of a process or a core. */
+#include "pack/pack.h"
+
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/cli.h"
+#include "explain/arguments.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PROGRESS_INTERVAL_NS (100 * JW_NS_PER_MS)
+
+typedef struct {
+    const char *output, *operand;
+    cli_list lib_paths;
+    jw_options options;
+    jw_pack_options how;
+    uint64_t shown_ns; /* When progress was last shown; 0 if never. */
+} request;
+
+static bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool goes_to_stdout(const request *asked) {
+    return jw_equals(asked->output, "-") || is_same_file(asked->output, "/dev/stdout");
+}
+
+static void parse(request *asked, int argc, char **argv) {
+    const cli_option options[] = {
+        {"output", 'o', "FILE", "write the bundle, a .tar.gz, to FILE (required)", .text = &asked->output},
+        {"full", 0, NULL, "add the whole core and its libraries, for gdb", .flag = &asked->how.full},
+        {"sysroot", 0, "DIR", "DIR stands for / on the core's machine", .text = &asked->options.sysroot},
+        {"lib-path", 0, "DIR", "look for libraries in DIR too; may be repeated", .list = &asked->lib_paths},
+        {0},
+    };
+    const cli_command command = {
+        "pack",
+        "PID|CORE",
+        "Writes a small bundle, which 'stack' and 'explain' read on any machine. It holds\n"
+        "stack memory, names and the command line, but neither the Java heap nor the\n"
+        "environment. With --full it holds all of the process's memory.",
+        options,
+    };
+    asked->operand = *cli_parse(&command, argc, argv);
+    asked->options.lib_paths = asked->lib_paths.items;
+    if (!asked->output)
+        cli_usage_error(&command, "name the bundle with -o FILE, such as -o crash.tar.gz.");
+    if (goes_to_stdout(asked) && isatty(STDOUT_FILENO))
+        cli_usage_error(&command, "a bundle is not text. Name a file with -o, or redirect the output.");
+}
+
+static void show_progress(void *context, uint64_t done, uint64_t total) {
+    request *asked = context;
+    if (jw_now_ns() - asked->shown_ns < PROGRESS_INTERVAL_NS)
+        return;
+    asked->shown_ns = jw_now_ns();
+    fprintf(stderr, "\rjaywalk: packed %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)", done / JW_MIB, total / JW_MIB,
+            done * 100 / JW_MAX(total, 1));
+    fflush(stderr);
+}
+
+static jw_error *open_target(const request *asked, jw_input **input, jw_target **target) {
+    int pid;
+    if (cli_is_pid(asked->operand, &pid) && (kill(pid, 0) == 0 || access(asked->operand, F_OK) != 0))
+        return jw_target_open_pid(pid, &asked->options, target);
+    if (is_same_file(jw_equals(asked->operand, "-") ? "/dev/stdin" : asked->operand, asked->output))
+        return jw_fail(JW_ERROR_ARGUMENT, "%s is also the input. Choose another file for -o.", asked->output);
+    JW_TRY(jw_input_open(asked->operand, input));
+    if (!jw_is_elf(jw_input_head(*input)))
+        return jw_fail(JW_ERROR_FORMAT,
+                       "%s is not a core, and pack takes a core or a process. A bundle or a text dump "
+                       "can be sent as it is.",
+                       asked->operand);
+    return jw_target_open_core(*input, &asked->options, target);
+}
+
+static void print_gdb_line(const request *asked, const char *executable) {
+    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    const char *bundle = jw_arena_format(&arena, "%s%s", *asked->output == '/' ? "" : "./", asked->output);
+    const char *folder = jw_shell_word(&arena, jw_arena_format(&arena, "%s.d", bundle));
+    const char *program = jw_arena_format(&arena, JW_BUNDLE_SYSROOT "%s", executable ? executable : "");
+    cli_note("it holds all of the process's memory. To open it in gdb:");
+    jw_terminal out = {stdout};
+    jw_put_line(&out, JW_STYLE_PLAIN,
+                "mkdir -p %s && tar -xzf %s -C %s && cd %s && gdb -iex 'set sysroot " JW_BUNDLE_SYSROOT
+                "' %s -c " JW_BUNDLE_CORE,
+                folder, jw_shell_word(&arena, bundle), folder, folder,
+                executable ? jw_shell_word(&arena, program) : "");
+}
+
+static void report(const request *asked, const jw_snapshot *snapshot, const char *executable) {
+    struct stat written;
+    JW_EACH (warning, &snapshot->warnings)
+        cli_warn("%s", *warning);
+    if (goes_to_stdout(asked) || stat(asked->output, &written) != 0)
+        return;
+    cli_note("wrote %s: %zu thread%s, %" PRIu64 " KiB.", asked->output, snapshot->threads.count,
+             snapshot->threads.count == 1 ? "" : "s", jw_align_up((uint64_t)written.st_size, JW_KIB) / JW_KIB);
+    if (asked->how.full)
+        print_gdb_line(asked, executable);
+}
 
 int command_pack(int argc, char **argv) {
-    fprintf(stderr, "jaywalk: %s is not built yet.\n", argv[0]);
-    return argc ? EXIT_NO_RESULT : EXIT_USAGE;
+    request asked = {.options = JW_OPTIONS_INIT};
+    parse(&asked, argc, argv);
+    asked.how.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    asked.how.context = &asked;
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like any other. */
+    jw_input *input = NULL;
+    jw_target *target = NULL;
+    jw_snapshot *snapshot = NULL;
+    jw_error *error = open_target(&asked, &input, &target);
+    if (!error)
+        error = jw_pack(target, &asked.options, &asked.how, asked.output, &snapshot);
+    if (asked.shown_ns)
+        fputs("\r\033[K", stderr);
+    if (!error)
+        report(&asked, snapshot, jw_target_about(target)->executable);
+    jw_snapshot_free(snapshot);
+    jw_target_close(target);
+    jw_input_close(input);
+    return cli_finish(error);
 }

@@ -4,6 +4,10 @@
 #include "snapshot/snapshot.h"
 #include "target/target.h"
 
+/* In a full bundle. */
+#define JW_BUNDLE_CORE "core"
+#define JW_BUNDLE_SYSROOT "sysroot"
+
 typedef struct {
     bool full; /* Add the whole core and every mapped file, for gdb. */
     /* If set, hears now and then how many bytes of a long job are done. */

@@ -1,0 +1,18 @@
+/* A copy of scattered bytes of one address space or file, exact to the byte. A zeroed recording is empty. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+
+typedef struct {
+    jw_map by_number;
+    JW_VECTOR(struct jw_recorded_chunk *) chunks;
+} jw_recording;
+
+/* Bytes that are there already are replaced only if `replace` is set. */
+void jw_recording_add(jw_arena *arena, jw_recording *recording, uint64_t start, const uint8_t *bytes, size_t size,
+                      bool replace);
+/* The end of the last recorded byte within `range`; its start if there is none. */
+uint64_t jw_recording_reach(const jw_recording *recording, jw_range range);
+/* Writes the bytes as runs, in order. */
+void jw_recording_write(jw_recording *recording, uint32_t space, FILE *out);
