@@ -1,0 +1,192 @@
+"""A live process is read truly, and left as it was."""
+
+import os
+import platform
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.subject import TOOL, compile_library, finish, look, looking, needs_root, state, status, task, wait_until
+
+FUTEX = {"x86_64": 202, "aarch64": 98}[platform.machine()]
+
+
+def switches(tid):
+    return status(tid, "voluntary_ctxt_switches")
+
+
+def test_a_sleeping_thread_is_read_without_waking_it(subject):
+    tid = subject.start("sleep", "S")
+    wait_until(lambda: Path(f"/proc/{tid}/syscall").read_text().startswith(f"{FUTEX} "))
+    before = switches(tid)
+    seen = task(look(subject.pid, "survey"), tid)
+    assert (seen["resting"], seen["moved"], seen["name"]) == (True, False, "sleeper")
+    assert (seen["syscall"], seen["argument"]) == (FUTEX, subject.ask("futex"))
+    assert switches(tid) == before
+
+
+def test_a_stopped_thread_shows_the_same_place_and_system_call(subject):
+    tid = subject.start("sleep", "S")
+    resting, stopped = task(look(subject.pid, "survey"), tid), task(look(subject.pid, "survey", "pause"), tid)
+    assert [stopped[key] for key in ("sp", "syscall", "argument")] == [resting["sp"], FUTEX, subject.ask("futex")]
+    assert resting["pc"] - stopped["pc"] in (0, 4)  # AArch64 steps back to the instruction.
+    assert stopped["known"].bit_count() >= 16
+    assert stopped["thread_pointer"] > stopped["sp"]
+
+
+def test_a_thread_that_woke_and_slept_again_has_moved(subject):
+    tid = subject.start("sleep", "S")
+    with looking(subject.pid, "survey", "wait") as tool:
+        before = switches(tid)
+        subject.ask("wake")
+        wait_until(lambda: switches(tid) != before)
+        seen = task(finish(tool), tid)
+    assert (seen["resting"], seen["moved"]) == (True, True)
+
+
+def test_a_busy_thread_is_never_taken_for_resting(subject):
+    tid = subject.ask("spin")
+    assert not task(look(subject.pid, "survey"), tid)["resting"]
+
+
+def test_kept_memory_stays_until_the_next_survey(subject):
+    address = subject.ask("text before")
+    read = f"read={address}"
+    with looking(subject.pid, "survey", read, f"keep={address}", "wait", read, "survey", read) as tool:
+        subject.ask("text after")
+        results = finish(tool)["results"]
+    assert [results[1], results[4], results[6]] == ["before", "before", "after"]
+
+
+def test_many_threads_need_few_descriptors(subject):
+    tids = {subject.ask("sleep") for _ in range(200)}
+    view = look(subject.pid, "survey", "pause", prefix=["prlimit", "--nofile=16"])
+    assert {seen["tid"] for seen in view["tasks"] if seen["pc"]} == tids | {subject.pid}
+
+
+def test_a_thread_id_stands_for_its_process(subject):
+    assert look(subject.ask("sleep"))["pid"] == subject.pid
+
+
+@pytest.mark.parametrize("behaviour", ["signal", "fault", "churn"])
+def test_many_stops_lose_no_signal_and_no_thread(subject, behaviour):
+    tid = subject.ask(behaviour)
+    assert task(look(subject.pid, "churn=400"), tid)["problem"] is None
+    subject.assert_runs_on()
+
+
+def test_signals_sent_during_the_stop_are_all_delivered(subject):
+    subject.ask("sleep")
+    with looking(subject.pid, "survey", "hold") as tool:
+        assert state(subject.pid) == "t"
+        for _ in range(50):
+            os.kill(subject.pid, signal.SIGRTMIN)
+        finish(tool)
+    wait_until(lambda: subject.ask("signals") == 50)
+
+
+def test_killing_the_reader_midway_leaves_the_process_running_with_its_signals(subject):
+    tid = subject.ask("signal")
+    for _ in range(40):
+        with looking(subject.pid, "survey", "hold"):
+            assert state(tid) == "t"
+    subject.assert_runs_on()
+
+
+def test_ctrl_z_waits_until_the_process_has_been_let_go(subject):
+    subject.ask("spin")
+    with looking(subject.pid, "survey", "hold", "wait") as tool:
+        tool.send_signal(signal.SIGTSTP)
+        tool.stdin.write("\n")
+        tool.stdin.flush()
+        wait_until(lambda: state(tool.pid) == "T")
+        subject.assert_runs_on()
+
+
+def test_a_sigstopped_process_is_read_and_stays_stopped(subject):
+    tid = subject.ask("spin")
+    os.kill(subject.pid, signal.SIGSTOP)
+    wait_until(lambda: state(tid) == state(subject.pid) == "T")
+    assert task(look(subject.pid, "survey"), tid)["resting"]
+    assert task(look(subject.pid, "survey", "pause"), tid)["known"].bit_count() >= 16
+    wait_until(lambda: state(tid) == state(subject.pid) == "T")
+    os.kill(subject.pid, signal.SIGCONT)
+    subject.assert_runs_on()
+
+
+def test_a_thread_in_uninterruptible_sleep_is_given_up_and_never_stops_later(subject):
+    tid = subject.start("vfork", "D")
+    children = Path(f"/proc/{subject.pid}/task/{tid}/children")
+    with looking(subject.pid, "survey", "pause", "wait") as tool:
+        assert status(tid, "TracerPid") == "0"
+        os.kill(int(children.read_text()), signal.SIGKILL)
+        wait_until(lambda: subject.ask("progress") == 1)
+        seen = task(finish(tool), tid)
+    assert "uninterruptible sleep" in seen["problem"]
+    assert seen["pc"] and seen["sp"]
+
+
+def test_a_process_whose_first_thread_has_ended_is_read(subject):
+    address = subject.ask("text alive")
+    heir = subject.ask("abdicate")
+    wait_until(lambda: state(subject.pid) == "Z")
+    view = look(subject.pid, "survey", "pause", f"read={address}", "file=libc.so")
+    assert [(seen["tid"], seen["problem"]) for seen in view["tasks"]] == [(heir, None)]
+    assert view["results"][2] == "alive"
+    assert view["results"][3]
+
+
+def test_another_tracer_is_named_and_resting_threads_are_still_read(subject):
+    tid = subject.ask("spin")
+    with looking(subject.pid, "survey", "hold"):
+        seen = task(look(subject.pid, "survey", "pause"), tid)
+    assert "tool_target (pid" in seen["problem"]
+    assert seen["pc"]
+
+
+def test_a_process_that_dies_during_the_stop_is_left_for_its_parent(subject):
+    subject.ask("sleep")
+    with looking(subject.pid, "survey", "hold", "wait") as tool:
+        subject.process.kill()
+        tool.stdin.write("\n")
+        tool.stdin.flush()
+        assert subject.process.wait(60) == -signal.SIGKILL
+        assert tool.poll() is None
+
+
+def test_the_readers_own_child_is_not_reaped(subject_program, tmp_path):
+    os.mkfifo(tmp_path / "input")
+    script = (
+        f"{subject_program} <>input >output & until [ -s output ]; do sleep 0.01; done; exec {TOOL} $! survey hold wait"
+    )
+    with subprocess.Popen(["sh", "-c", script], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as tool:
+        assert tool.stdout.readline() == b"HOLDING\n"
+        child = int((tmp_path / "output").read_text())
+        os.kill(child, signal.SIGKILL)
+        wait_until(lambda: state(child) == "Z")
+        tool.stdin.write(b"\n")
+        tool.stdin.flush()
+        assert tool.stdout.readline() == b"WAITING\n"
+        assert state(child) == "Z"
+
+
+@needs_root
+def test_a_replaced_library_is_read_as_it_was_mapped(subject, tmp_path):
+    library = compile_library(tmp_path / "libhello.so", "old")
+    size = library.stat().st_size
+    subject.ask(f"load {library}")
+    compile_library(library, "new" * 9999)
+    view = look(subject.pid, "file=libhello")
+    assert (view["results"][0]["size"], view["warnings"]) == (size, [])
+
+
+def test_without_privilege_a_replaced_library_is_named_and_not_used(subject, tmp_path):
+    library = compile_library(tmp_path / "libhello.so", "old")
+    subject.ask(f"load {library}")
+    compile_library(library, "new")
+    humble = ["setpriv", "--bounding-set=-sys_admin,-checkpoint_restore"] if os.geteuid() == 0 else []
+    view = look(subject.pid, "file=libhello", prefix=humble)
+    assert (view["results"], view["missing"]) == ([None], [str(library)])
+    assert "deleted or replaced" in view["warnings"][0]
