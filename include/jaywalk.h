@@ -125,6 +125,7 @@ typedef struct {
  * past the end gives NULL. Kinds and states are spelled as in the JSON. ---- */
 
 typedef struct jw_thread jw_thread;
+typedef struct jw_lock jw_lock;
 
 JW_API int jw_snapshot_pid(const jw_snapshot *snapshot);
 JW_API const char *jw_snapshot_source(const jw_snapshot *snapshot);
@@ -160,8 +161,18 @@ JW_API const jw_thread *jw_thread_carrier(const jw_thread *thread);
 JW_API size_t jw_thread_frame_count(const jw_thread *thread);
 /* Innermost first. */
 JW_API const jw_frame *jw_thread_frame(const jw_thread *thread, size_t index);
+/* The locks that it has taken. A monitor that it let go in Object.wait() is among them, as in jstack. */
+JW_API const jw_lock *jw_thread_lock(const jw_thread *thread, size_t index);
+JW_API const jw_lock *jw_thread_awaited_lock(const jw_thread *thread);
 /* The thread that must act before this one can go on. */
 JW_API const jw_thread *jw_thread_awaited_thread(const jw_thread *thread);
+
+/* "monitor", "ownable", "mutex" or "class-init". */
+JW_API const char *jw_lock_kind_name(const jw_lock *lock);
+JW_API const char *jw_lock_class(const jw_lock *lock);
+JW_API jw_addr jw_lock_address(const jw_lock *lock);
+/* The index of the frame that took a held lock; SIZE_MAX if it belongs to none. */
+JW_API size_t jw_lock_frame(const jw_lock *lock);
 
 /* ---- Narrowing a snapshot, in place. Its deadlocks, and the threads that others refer to, stay readable. ---- */
 

@@ -99,6 +99,30 @@ const jw_frame *jw_thread_frame(const jw_thread *thread, size_t index) {
     return index < thread->frames.count ? thread->frames.items[index] : NULL;
 }
 
+const jw_lock *jw_thread_lock(const jw_thread *thread, size_t index) {
+    return index < thread->locks.count ? &thread->locks.items[index] : NULL;
+}
+
+const jw_lock *jw_thread_awaited_lock(const jw_thread *thread) {
+    return thread->wait.lock.address || thread->wait.lock.class_name ? &thread->wait.lock : NULL;
+}
+
 const jw_thread *jw_thread_awaited_thread(const jw_thread *thread) {
     return jw_thread_blocker(thread);
+}
+
+const char *jw_lock_kind_name(const jw_lock *lock) {
+    return jw_name_of(&jw_lock_names, lock->kind);
+}
+
+const char *jw_lock_class(const jw_lock *lock) {
+    return lock->class_name;
+}
+
+jw_addr jw_lock_address(const jw_lock *lock) {
+    return lock->address;
+}
+
+size_t jw_lock_frame(const jw_lock *lock) {
+    return lock->frame;
 }

@@ -61,8 +61,7 @@ static void put_held_lock(jw_json *json, const jw_lock *lock) {
     jw_json_close(json, '}');
 }
 
-static void put_frame_fields(jw_json *json, const void *object) {
-    const jw_frame *frame = object;
+static void put_frame_fields(jw_json *json, const jw_frame *frame) {
     jw_json_string(json, "kind", jw_name_of(&jw_frame_kind_names, frame->kind));
     jw_json_string(json, "name", frame->name);
     jw_json_string(json, "file", frame->file);
@@ -80,17 +79,30 @@ static void put_frame_fields(jw_json *json, const void *object) {
     put_address(json, "symbol_offset", frame->symbol_offset);
 }
 
+/* `lock` is the first that the frame at `index` holds, or NULL. */
+static void put_frame(jw_json *json, const jw_frame *frame, const jw_lock *lock, jw_held_locks *held, size_t index) {
+    jw_json_open(json, NULL, '{');
+    put_frame_fields(json, frame);
+    jw_json_open(json, "locks", '[');
+    for (; lock; lock = jw_next_lock(held, index))
+        put_held_lock(json, lock);
+    jw_json_close(json, ']');
+    jw_json_close(json, '}');
+}
+
+static void put_lockless_frame(jw_json *json, const void *frame) {
+    put_frame(json, frame, NULL, NULL, 0);
+}
+
 static void put_frames(jw_json *json, const jw_thread *thread) {
     jw_held_locks held = jw_locks_of(thread);
     jw_json_open(json, "frames", '[');
     for (size_t i = 0; i < thread->frames.count; i++) {
-        jw_json_open(json, NULL, '{');
-        jw_json_record(json, thread->frames.items[i], put_frame_fields);
-        jw_json_open(json, "locks", '[');
-        for (const jw_lock *lock; (lock = jw_next_lock(&held, i));)
-            put_held_lock(json, lock);
-        jw_json_close(json, ']');
-        jw_json_close(json, '}');
+        const jw_lock *lock = jw_next_lock(&held, i);
+        if (lock)
+            put_frame(json, thread->frames.items[i], lock, &held, i);
+        else
+            jw_json_record(json, thread->frames.items[i], put_lockless_frame);
         jw_json_drain(json);
     }
     jw_json_close(json, ']');

@@ -9,22 +9,26 @@
 
 enum { DRAIN_SIZE = 64 * 1024 };
 
-static void append(jw_json *json, const void *bytes, size_t size) {
-    if (size >= json->capacity - json->used) {
-        size_t capacity = 2 * (json->used + size + DRAIN_SIZE);
-        char *buffer = realloc(json->buffer, capacity);
-        if (!buffer) {
-            json->arena.exhausted = true;
-            return;
-        }
-        json->buffer = buffer;
-        json->capacity = capacity;
+static bool make_room(jw_json *json, size_t size) {
+    size_t capacity = 2 * (json->used + size + DRAIN_SIZE);
+    char *buffer = realloc(json->buffer, capacity);
+    if (!buffer) {
+        json->arena.exhausted = true;
+        return false;
     }
+    json->buffer = buffer;
+    json->capacity = capacity;
+    return true;
+}
+
+static inline void append(jw_json *json, const void *bytes, size_t size) {
+    if (size >= json->capacity - json->used && !make_room(json, size))
+        return;
     memcpy(json->buffer + json->used, bytes, size);
     json->used += size;
 }
 
-static void append_text(jw_json *json, const char *text) {
+static inline void append_text(jw_json *json, const char *text) {
     append(json, text, strlen(text));
 }
 

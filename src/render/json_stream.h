@@ -32,7 +32,7 @@ void jw_json_string(jw_json *json, const char *key, const char *text);
 void jw_json_strings(jw_json *json, const char *key, const char *const *texts, size_t count);
 #define JW_JSON_STRINGS(json, key, vector) jw_json_strings(json, key, (vector)->items, (vector)->count)
 
-/* Writes what `write` writes for `object`, which is called only the first time. */
+/* An array's item: what `write` writes for `object`, which is called only the first time. */
 void jw_json_record(jw_json *json, const void *object, void (*write)(jw_json *json, const void *object));
 
 /* Sends what has been written to the file, if that is much. Not for use within jw_json_record. */

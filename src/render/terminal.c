@@ -72,45 +72,53 @@ static glyph glyph_at(const char *text) {
     return found;
 }
 
-static size_t printable_ascii_span(const char *text) {
-    size_t size = 0;
-    while (text[size] >= ' ' && text[size] <= '~')
-        size++;
-    return size;
+/* Nearly all text is, so this tests eight bytes at once: one below ' ' or above '~' gets its top bit set. */
+static bool is_printable_ascii(const char *text, size_t size) {
+    const uint64_t each = UINT64_MAX / 0xff;
+    uint64_t word, found = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        found |= word | (word - each * ' ') | (word + each);
+    }
+    while (at < size && text[at] >= ' ' && text[at] <= '~')
+        at++;
+    return at == size && !(found & each * 0x80);
 }
 
 static void put_inert(FILE *file, const char *text) {
-    for (;;) {
-        size_t span = printable_ascii_span(text);
-        fwrite_unlocked(text, 1, span, file);
-        text += span;
-        if (!*text)
-            return;
-        glyph next = glyph_at(text);
+    size_t size = strlen(text);
+    if (is_printable_ascii(text, size)) {
+        fwrite_unlocked(text, 1, size, file);
+        return;
+    }
+    for (glyph next; *text; text += next.size) {
+        next = glyph_at(text);
         if (*next.escape)
             fputs_unlocked(next.escape, file);
         else
             fwrite_unlocked(text, 1, next.size, file);
-        text += next.size;
     }
 }
 
 size_t jw_text_width(const char *text) {
-    size_t width = printable_ascii_span(text);
-    for (text += width; *text;) {
-        glyph next = glyph_at(text);
+    size_t size = strlen(text), width = 0;
+    if (is_printable_ascii(text, size))
+        return size;
+    for (glyph next; *text; text += next.size) {
+        next = glyph_at(text);
         width += next.width;
-        text += next.size;
     }
     return width;
 }
 
 bool jw_text_is_inert(const char *text) {
-    for (text += printable_ascii_span(text); *text;) {
-        glyph next = glyph_at(text);
+    if (is_printable_ascii(text, strlen(text)))
+        return true;
+    for (glyph next; *text; text += next.size) {
+        next = glyph_at(text);
         if (*next.escape)
             return false;
-        text += next.size;
     }
     return true;
 }
@@ -152,8 +160,11 @@ void jw_put_line(const jw_terminal *out, jw_style style, const char *format, ...
 }
 
 void jw_put_spaces(const jw_terminal *out, size_t count) {
-    while (count--)
-        putc_unlocked(' ', out->file);
+    static const char spaces[] = "                                ";
+    for (size_t part; count; count -= part) {
+        part = JW_MIN(count, sizeof spaces - 1);
+        fwrite_unlocked(spaces, 1, part, out->file);
+    }
 }
 
 void jw_end_line(const jw_terminal *out) {
