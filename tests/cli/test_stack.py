@@ -1,0 +1,136 @@
+"""The options of jaywalk stack."""
+
+import json
+import re
+import signal
+import subprocess
+
+import pytest
+
+from support.jdks import system_jdk
+from support.product import JAYWALK, frame_names, jaywalk, stack, thread_named
+from support.sketch import blocked, java, lock, native, save, snapshot, thread
+
+RUN = java("demo.Worker.run")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    mixed = native("poll"), java("demo.Queue.take", locks=[lock(0x1)]), native("JavaMain")
+    return save(
+        tmp_path,
+        snapshot(
+            thread("worker-1", *mixed, java_id=7),
+            blocked("worker-2", 0x1, RUN),
+            thread("worker-[1]", RUN),
+            thread("GC", native("idle"), {"kind": "gap", "name": "lost", "trust": "scan"}, role="gc"),
+        ),
+    )
+
+
+@pytest.fixture
+def sleeper():
+    process = subprocess.Popen(["sleep", "600"])
+    yield process
+    process.kill()
+    process.wait()
+
+
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        (["worker-1"], ["worker-1"]),
+        (["101", "0x67"], ["worker-2", "GC"]),
+        (["#7"], ["worker-1"]),
+        (["worker-?"], ["worker-1", "worker-2"]),
+        (["worker-[1]"], ["worker-[1]"]),
+    ],
+)
+def test_threads_are_picked_by_name_id_or_pattern(saved, words, names):
+    found = stack(*[f"--thread={word}" for word in words], saved)
+    assert [each["name"] for each in found["threads"]] == names
+
+
+def test_an_owner_that_was_left_out_keeps_its_name(saved):
+    awaited = stack("--thread", "worker-2", saved)["threads"][0]["waiting_on"]
+    assert (awaited["owner"], awaited["owner_index"]) == ("worker-1", None)
+
+
+def test_no_match_is_no_result_and_names_the_nearest(saved):
+    done = jaywalk("stack", "--thread", "wroker-2", saved, status=1)
+    assert 'nearest names: "worker-2"' in done.stderr
+    assert not done.stdout
+
+
+def test_one_miss_among_matches_is_a_warning(saved):
+    done = jaywalk("stack", "--thread", "GC", "--thread", "nobody", saved)
+    assert "warning" in done.stderr
+    assert '"nobody"' in done.stderr
+
+
+def test_java_only_keeps_each_lock_with_its_frame(saved):
+    found = stack("--java-only", saved)
+    [frame] = thread_named(found, "worker-1")["frames"]
+    assert (frame["name"], frame["locks"][0]["address"]) == ("demo.Queue.take", "0x1")
+    assert thread_named(found, "GC")["frames"] == []
+
+
+def test_native_only_keeps_gaps_and_loses_no_lock(saved):
+    found = stack("--native-only", saved)
+    assert frame_names(thread_named(found, "worker-1")) == ["poll", "JavaMain"]
+    assert thread_named(found, "worker-1")["locks"][0]["address"] == "0x1"
+    assert frame_names(thread_named(found, "GC")) == ["idle", "lost"]
+
+
+def test_a_bad_file_among_several_costs_no_other(saved, tmp_path):
+    done = jaywalk("stack", "--format", "json", tmp_path / "missing", saved, saved, tmp_path / "absent")
+    assert len(done.stdout.splitlines()) == 2
+    assert done.stderr.count("warning") == 2
+
+
+def test_a_warning_goes_to_standard_error_once(tmp_path):
+    sample = snapshot(thread("a", RUN), warnings=["the core is truncated"])
+    done = jaywalk("stack", save(tmp_path, sample, sample))
+    assert done.stderr == "jaywalk: warning: the core is truncated\n"
+    assert "truncated" not in done.stdout
+
+
+def test_standard_input_is_read(saved):
+    done = subprocess.run([JAYWALK, "stack", "-"], input=saved.read_bytes(), capture_output=True, check=True)
+    assert done.stdout.decode() == jaywalk("stack", saved).stdout
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_openj9_core_and_its_javacore_become_one_snapshot(tmp_path, order):
+    vm = {"kind": "openj9"}
+    core = save(tmp_path, snapshot(thread(None, native("poll"), role="native", state=None), vm=vm), name="core")
+    javacore = save(tmp_path, snapshot(thread("main", RUN), vm=vm, source="javacore"), name="javacore")
+    names = frame_names(thread_named(stack(*[core, javacore][::order]), "main"))
+    assert (names[0], names[-1]) == ("poll", "demo.Worker.run")
+
+
+def test_repeat_writes_one_object_a_line(sleeper):
+    lines = jaywalk("stack", "--format", "json", "--repeat", 3, "--interval", 1, sleeper.pid).stdout.splitlines()
+    assert [json.loads(line)["pid"] for line in lines] == [sleeper.pid] * 3
+
+
+@pytest.mark.parametrize("ending", ["interrupt", "exit"])
+def test_sampling_that_ends_early_still_gives_its_samples(sleeper, ending):
+    command = [JAYWALK, "stack", "--format=json", "--repeat=1000000", "--interval=20", str(sleeper.pid)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as sampler:
+        assert json.loads(sampler.stdout.readline())["pid"] == sleeper.pid
+        if ending == "interrupt":
+            sampler.send_signal(signal.SIGINT)
+        else:
+            sleeper.kill()
+            sleeper.wait()
+        assert all(json.loads(line)["pid"] == sleeper.pid for line in sampler.stdout)
+    assert sampler.returncode == 0
+
+
+def test_sampling_a_jvm_tells_busy_threads_from_resting_ones(launch):
+    jvm = launch(system_jdk(), "busy")
+    shown = jaywalk("stack", "--repeat", 20, "--interval", 20, jvm.pid).stdout
+    moved, rest = shown[shown.index("20 samples over") :].split("did not move")
+    assert float(re.search(rf'([\d.]+) ms CPU.*"{jvm.program.spec["thread"]}"', moved)[1]) > 0
+    assert '"Finalizer"' in rest
