@@ -1,6 +1,94 @@
+/* jaywalk run: runs a command, and catches the crash or hang of any JVM under it. */
+#include "base/clock.h"
 #include "cli/cli.h"
+#include "pack/folder.h"
+#include "render/report.h"
+#include "render/text.h"
+#include "supervise/supervise.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+enum { EXIT_TIMED_OUT = 124, EXIT_SIGNAL_BASE = 128 };
+
+static void print_problem(const jw_error *problem) {
+    cli_note("%s", jw_error_message(problem));
+}
+
+static jw_error *print_findings(const jw_capture *capture) {
+    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    jw_terminal out = cli_terminal(stderr);
+    if (capture->timed_out)
+        JW_TRY(jw_write_text(&out, capture->snapshot, false));
+    jw_report report;
+    JW_TRY(jw_explain_snapshot(&arena, capture->snapshot, &report));
+    jw_write_report_text(stderr, &report, out.colour);
+    return NULL;
+}
+
+static void print_capture(const jw_capture *capture) {
+    cli_note(capture->timed_out ? "time is up, and JVM %d is still running:" : "JVM %d crashed:", capture->pid);
+    if (capture->snapshot)
+        cli_finish(print_findings(capture));
+    if (capture->bundle)
+        cli_note("the bundle is %s", capture->bundle);
+    else
+        print_problem(capture->error);
+}
+
+/* Dies of the same signal, but leaves no core of our own. The first process of a container cannot, and returns. */
+static int end_like(int status) {
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    int number = WTERMSIG(status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    return EXIT_SIGNAL_BASE + number;
+}
 
 int command_run(int argc, char **argv) {
-    fprintf(stderr, "jaywalk: %s is not built yet.\n", argv[0]);
-    return argc ? EXIT_NO_RESULT : EXIT_USAGE;
+    jw_supervision supervision = {.captured = print_capture, .warn = print_problem};
+    double timeout = 0;
+    const cli_option options[] = {
+        {"dir", 0, "DIR", "write bundles into DIR, not the current folder", .text = &supervision.folder},
+        {"timeout", 0, "S", "after S seconds, take every JVM's stacks and end the command", .real = &timeout,
+         .least = 0.001, .most = 1e9},
+        {"every-thread", 0, NULL, "trace even the threads that are slowed by it", .flag = &supervision.every_thread},
+        {0},
+    };
+    const cli_command command = {
+        "run",
+        "-- COMMAND...",
+        "Runs a command and watches every JVM under it. One that crashes leaves a bundle\n"
+        "and an explanation, even with no core and no hs_err file. Exits as the command\n"
+        "did, or with 124 after --timeout.",
+        options,
+        .many_operands = true,
+        .runs_command = true,
+    };
+    supervision.command = cli_parse(&command, argc, argv);
+    supervision.timeout_ns = (uint64_t)(timeout * (double)JW_NS_PER_S);
+
+    bool named = supervision.folder;
+    supervision.folder = named ? supervision.folder : ".";
+    /* Found out now, and not after a crash that took a week to come. */
+    jw_error *failure = jw_make_bundle_folder(supervision.folder);
+    if (failure && named)
+        return cli_finish(failure);
+    cli_finish(failure); /* The command still runs, and a crash is still explained. */
+
+    jw_outcome outcome;
+    failure = jw_supervise(&supervision, &outcome);
+    if (failure)
+        return cli_finish(failure);
+    if (!outcome.timed_out)
+        return end_like(outcome.status);
+    cli_note("ended %s after %g s", supervision.command[0], timeout);
+    return EXIT_TIMED_OUT;
 }

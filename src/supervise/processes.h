@@ -1,0 +1,24 @@
+/* What /proc says about the processes under watch. Any of them can end at any moment, and then nothing is said. */
+#pragma once
+
+#include "target/proc.h"
+
+typedef struct {
+    int pid;
+    int tracer;
+    bool ended;
+    uint64_t handled_signals; /* Caught or ignored. Bit 0 is signal 1. */
+} jw_thread_status;
+
+bool jw_read_thread_status(int tid, jw_thread_status *status);
+/* Whether this is the thread whose signal is killing the process. */
+bool jw_thread_dumps_core(int tid);
+bool jw_process_is_jvm(int pid);
+
+jw_pids jw_list_threads(jw_arena *arena, int pid);
+/* The processes that one thread has started or inherited. */
+jw_pids jw_list_children(jw_arena *arena, int tid);
+/* Parents come before their children. */
+jw_pids jw_list_descendants(jw_arena *arena, int pid);
+/* The calling process's file descriptors, but for 0. */
+jw_pids jw_list_own_files(jw_arena *arena);

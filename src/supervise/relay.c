@@ -1,0 +1,97 @@
+/* Stands in for the command before the user's shell: passes signals on, and waits for the outcome. */
+#include "supervise/watcher.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    int channel; /* -1 once the watcher is gone. */
+    int signals;
+    int watcher;
+    jw_watcher_news news;
+} relay;
+
+static void relay_signal(relay *self) {
+    struct signalfd_siginfo info;
+    if (read(self->signals, &info, sizeof info) != sizeof info)
+        return;
+    jw_relayed_signal relayed = {(int)info.ssi_signo, (int)info.ssi_pid};
+    if (relayed.number == SIGCHLD || relayed.sender == self->watcher)
+        return;
+    if (self->channel >= 0)
+        send(self->channel, &relayed, sizeof relayed, MSG_NOSIGNAL);
+    else if (info.ssi_code != SI_KERNEL) /* The terminal signals the whole job itself. */
+        kill(self->news.command, relayed.number);
+}
+
+static void read_news(relay *self) {
+    ssize_t size = recv(self->channel, &self->news, sizeof self->news, 0);
+    /* A watcher that leaves signals unread resets the socket, and its last news comes after that. */
+    if (size > 0 || (size < 0 && errno == ECONNRESET))
+        return;
+    close(self->channel);
+    self->channel = -1;
+    /* Only once the watcher is quite dead do its children become ours. */
+    waitpid(self->watcher, NULL, 0);
+}
+
+static jw_error *wait_for_end(relay *self) {
+    while (!self->news.ended) {
+        struct pollfd events[] = {{self->signals, POLLIN}, {self->channel, POLLIN}};
+        poll(events, JW_COUNT(events), -1);
+        if (events[0].revents)
+            relay_signal(self);
+        if (events[1].revents)
+            read_news(self);
+        if (self->channel >= 0)
+            continue;
+        int ended = self->news.command ? waitpid(self->news.command, &self->news.outcome.status, WNOHANG) : -1;
+        if (ended < 0)
+            return jw_fail(JW_ERROR_SYSTEM, "the watcher process ended early, so the command's exit status is lost");
+        self->news.ended = ended > 0;
+    }
+    if (self->channel >= 0 && !self->news.watcher_stays)
+        waitpid(self->watcher, NULL, 0);
+    return NULL;
+}
+
+/* If a standard stream is closed, one of our own files would take its number, and messages would go there. */
+static void fill_closed_streams(void) {
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    if (fd >= 0)
+        close(fd);
+}
+
+jw_error *jw_supervise(const jw_supervision *supervision, jw_outcome *outcome) {
+    jw_inheritance inheritance;
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &inheritance.blocked);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance.on_child);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* To inherit the command, should the watcher be killed. */
+
+    fill_closed_streams();
+    int ends[2];
+    relay self = {.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK)};
+    if (self.signals < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) || (self.watcher = fork()) < 0)
+        return jw_fail_errno(errno, "cannot start a process to watch %s", supervision->command[0]);
+    if (self.watcher == 0) {
+        close(ends[0]);
+        jw_watch(supervision, &inheritance, ends[1], self.signals);
+        _exit(0);
+    }
+    self.channel = ends[0];
+    close(ends[1]);
+    jw_close_inherited(self.channel, self.signals);
+    JW_TRY(wait_for_end(&self));
+    *outcome = self.news.outcome;
+    return NULL;
+}

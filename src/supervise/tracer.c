@@ -1,0 +1,175 @@
+#include "supervise/tracer.h"
+
+#include "base/clock.h"
+#include "supervise/processes.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+enum { HOLD_PATIENCE_MS = 3000, HOLD_POLL_NS = 200000, FAILED_STATUS = W_EXITCODE(1, 0) };
+
+/* Those whose default action is a core dump. */
+static bool is_crash_signal(int number) {
+    static const int numbers[] = {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGQUIT, SIGXCPU, SIGXFSZ};
+    for (size_t i = 0; i < JW_COUNT(numbers); i++)
+        if (numbers[i] == number)
+            return true;
+    return false;
+}
+
+static jw_signal pending_signal(int tid) {
+    siginfo_t info = {0};
+    ptrace(PTRACE_GETSIGINFO, tid, NULL, &info);
+    bool sent = info.si_code <= 0;
+    return (jw_signal){info.si_signo, info.si_code, sent ? 0 : (jw_addr)info.si_addr, sent ? info.si_pid : 0};
+}
+
+static int event_message(int tid) {
+    unsigned long message = 0;
+    ptrace(PTRACE_GETEVENTMSG, tid, NULL, &message);
+    return (int)message;
+}
+
+/* Passes on only the first such event of a process. */
+static jw_trace_event report_death(jw_tracer *tracer, jw_trace_event event) {
+    jw_watched *process = jw_roster_process(&tracer->roster, event.pid);
+    if (!process || process->death_seen)
+        return (jw_trace_event){JW_TRACE_NOTHING};
+    process->death_seen = true;
+    return event;
+}
+
+/* HotSpot takes SIGSEGV for null checks, safepoints and Java's stack overflows. What tells a crash from those is the
+ * kernel's own rule: no handler is left to take the signal. */
+static jw_trace_event on_signal(jw_tracer *tracer, int tid, int number) {
+    tracer->resume.signal = number;
+    jw_thread_status status;
+    if (!jw_read_thread_status(tid, &status))
+        return (jw_trace_event){JW_TRACE_NOTHING};
+    jw_signal signal = pending_signal(tid);
+    __typeof__(*tracer->last_signals) *last = &tracer->last_signals[tid % JW_REMEMBERED_SIGNALS];
+    if (is_crash_signal(number) && !(status.handled_signals >> (number - 1) & 1)) {
+        /* With no stack left for a handler, the kernel replaces the fault by a SIGSEGV that says nothing. */
+        if (number == SIGSEGV && signal.code == SI_KERNEL && last->tid == tid && last->signal.number == SIGSEGV)
+            signal = last->signal;
+        return report_death(tracer, (jw_trace_event){JW_TRACE_DYING, status.pid, tid, signal});
+    }
+    /* A thread's first signal is no excess, and may be its last. A profiler signals even the idle threads, of which
+     * one must stay traced. */
+    bool must_stay = last->tid != tid || (tid == status.pid && !is_crash_signal(number));
+    if (!must_stay && jw_roster_overspends(&tracer->roster, status.pid, JW_COST_SIGNAL))
+        tracer->resume.request = PTRACE_DETACH;
+    last->tid = tid;
+    last->signal = signal;
+    return (jw_trace_event){JW_TRACE_NOTHING};
+}
+
+static jw_trace_event on_new_thread(jw_tracer *tracer, int tid) {
+    jw_thread_status status;
+    if (jw_read_thread_status(tid, &status) && jw_roster_overspends(&tracer->roster, status.pid, JW_COST_THREAD)) {
+        tracer->resume.request = PTRACE_DETACH;
+        jw_roster_lend(&tracer->roster, event_message(tid)); /* In a chain, the new thread starts the next. */
+    }
+    return (jw_trace_event){JW_TRACE_NOTHING};
+}
+
+static jw_trace_event on_thread_exit(jw_tracer *tracer, int tid) {
+    int code = event_message(tid);
+    bool crashed = WIFSIGNALED(code) && is_crash_signal(WTERMSIG(code));
+    jw_thread_status status;
+    if ((!crashed && code != FAILED_STATUS) || !jw_read_thread_status(tid, &status))
+        return (jw_trace_event){JW_TRACE_NOTHING};
+    jw_trace_event event = {crashed ? JW_TRACE_DYING : JW_TRACE_FAILED, status.pid, .signal = {WTERMSIG(code)}};
+    return report_death(tracer, event);
+}
+
+static jw_trace_event on_trap(jw_tracer *tracer, int tid, int code) {
+    int number = code & 0xff;
+    tracer->resume.tid = tid;
+    tracer->resume.request = jw_roster_is_lent(&tracer->roster, tid) ? PTRACE_DETACH : PTRACE_CONT;
+    tracer->resume.signal = 0;
+    switch (code >> 8) {
+    case 0:
+        return on_signal(tracer, tid, number);
+    case PTRACE_EVENT_CLONE:
+        return on_new_thread(tracer, tid);
+    case PTRACE_EVENT_EXIT:
+        return on_thread_exit(tracer, tid);
+    case PTRACE_EVENT_EXEC:
+        return (jw_trace_event){JW_TRACE_EXECUTED, tid, tid};
+    case PTRACE_EVENT_STOP:
+        if (number == SIGTRAP) /* A new thread, an interrupted one, or one that SIGCONT has woken. */
+            break;
+        if (tracer->resume.request == PTRACE_CONT)
+            tracer->resume.request = PTRACE_LISTEN;
+        return (jw_trace_event){JW_TRACE_STOPPED, .tid = tid};
+    default:
+        break;
+    }
+    return (jw_trace_event){JW_TRACE_NOTHING};
+}
+
+/* Looks without collecting: a signal that a tracer has collected is lost if the tracer is then killed. */
+static int peek(idtype_t type, int id, int states, siginfo_t *info) {
+    info->si_pid = 0;
+    return waitid(type, (id_t)id, info, states | WNOHANG | WNOWAIT | __WALL);
+}
+
+void jw_tracer_resume(jw_tracer *tracer) {
+    if (tracer->resume.tid)
+        ptrace((enum __ptrace_request)tracer->resume.request, tracer->resume.tid, NULL, (long)tracer->resume.signal);
+    tracer->resume.tid = 0;
+}
+
+jw_trace_event jw_tracer_next(jw_tracer *tracer) {
+    siginfo_t info;
+    if (peek(P_ALL, 0, WEXITED | WSTOPPED | WCONTINUED, &info))
+        return (jw_trace_event){errno == ECHILD ? JW_TRACE_ALONE : JW_TRACE_IDLE};
+    jw_trace_event event = {JW_TRACE_IDLE, .tid = info.si_pid};
+    if (!event.tid)
+        return event;
+    if (info.si_code == CLD_TRAPPED)
+        return on_trap(tracer, event.tid, info.si_status);
+    if (info.si_code == CLD_STOPPED || info.si_code == CLD_CONTINUED) {
+        event.kind = info.si_code == CLD_STOPPED ? JW_TRACE_STOPPED : JW_TRACE_CONTINUED;
+        waitid(P_PID, (id_t)event.tid, &info, WNOHANG | __WALL | (info.si_code == CLD_STOPPED ? WSTOPPED : WCONTINUED));
+        return event;
+    }
+    event.kind = JW_TRACE_ENDED;
+    waitpid(event.tid, &event.status, __WALL);
+    jw_roster_forget(&tracer->roster, event.tid);
+    return event;
+}
+
+/* True if the thread has stopped, or never will. */
+static bool hold_thread(int tid) {
+    siginfo_t info;
+    if (peek(P_PID, tid, WEXITED | WSTOPPED, &info) == 0 && info.si_pid && info.si_code != CLD_STOPPED)
+        return true;
+    jw_seize(tid);
+    jw_thread_status status;
+    if (!jw_read_thread_status(tid, &status) || status.ended)
+        return true;
+    ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
+    return false;
+}
+
+void jw_hold_process(int pid) {
+    uint64_t deadline = jw_now_ns() + HOLD_PATIENCE_MS * JW_NS_PER_MS;
+    size_t held_before = 0;
+    while (jw_now_ns() < deadline) {
+        JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
+        jw_pids threads = jw_list_threads(&scratch, pid);
+        size_t held = 0;
+        JW_EACH (tid, &threads)
+            held += hold_thread(*tid);
+        /* A thread may have started another just before it stopped, so the list must come out the same twice. */
+        if (held == threads.count && held == held_before)
+            return;
+        if (held < threads.count)
+            nanosleep(&(struct timespec){.tv_nsec = HOLD_POLL_NS}, NULL);
+        held_before = held;
+    }
+}

@@ -1,0 +1,235 @@
+#include "supervise/watcher.h"
+
+#include "base/clock.h"
+#include "supervise/capture.h"
+#include "supervise/processes.h"
+#include "target/borrow.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    EXIT_NOT_EXECUTABLE = 126,
+    EXIT_NOT_FOUND = 127,
+    GRACE_MS = 5000,      /* From SIGTERM to SIGKILL, after a timeout. */
+    KILL_AGAIN_MS = 100,  /* A process may have forked just as it was killed. */
+    EVENTS_PER_TURN = 64, /* A storm of stops must not starve signals and the timeout. */
+};
+
+typedef struct {
+    const jw_supervision *supervision;
+    int channel; /* -1 once the relay has been told the outcome. */
+    int signals;
+    int relay;
+    jw_watcher_news news;
+    uint64_t deadline_ns; /* For the next step of the timeout; 0 if there is none. */
+    bool finished;
+    /* Signals that we received too, so they went to the whole process group, and the command has them. */
+    struct {
+        bool received;
+        int sender;
+    } own[NSIG];
+    jw_tracer tracer;
+} watcher;
+
+static void warn(const watcher *self, jw_error *problem) {
+    self->supervision->warn(problem);
+    jw_error_free(problem);
+}
+
+void jw_close_inherited(int channel, int signals) {
+    JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
+    close(STDIN_FILENO);
+    jw_pids files = jw_list_own_files(&scratch);
+    JW_EACH (fd, &files)
+        if (*fd != STDERR_FILENO && *fd != channel && *fd != signals)
+            close(*fd);
+}
+
+/* ---- Starting the command ---- */
+
+static _Noreturn void become_command(const watcher *self, const jw_inheritance *inheritance, int gate) {
+    char nothing;
+    while (read(gate, &nothing, 1) > 0)
+        continue;
+    sigaction(SIGCHLD, &inheritance->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &inheritance->blocked, NULL);
+    char *const *command = self->supervision->command;
+    execvp(command[0], command);
+    int cause = errno;
+    warn(self, jw_fail_errno(cause, "cannot run %s", command[0]));
+    _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+}
+
+static jw_error *start_command(watcher *self, const jw_inheritance *inheritance) {
+    int gate[2]; /* Holds the command back until it is traced. */
+    if (pipe2(gate, O_CLOEXEC) || (self->news.command = fork()) < 0)
+        return jw_fail_errno(errno, "cannot run %s", self->supervision->command[0]);
+    if (self->news.command == 0) {
+        close(gate[1]);
+        become_command(self, inheritance, gate[0]);
+    }
+    send(self->channel, &self->news, sizeof self->news, MSG_NOSIGNAL);
+    if (!jw_seize(self->news.command))
+        warn(self, jw_fail_errno(errno,
+                                 "%s runs unwatched, and a crash will leave no bundle, because a tracer, seccomp or "
+                                 "kernel.yama.ptrace_scope forbids ptrace here",
+                                 self->supervision->command[0]));
+    close(gate[1]);
+    return NULL;
+}
+
+/* ---- Signals ---- */
+
+static void read_own_signals(watcher *self) {
+    struct signalfd_siginfo info;
+    while (read(self->signals, &info, sizeof info) == sizeof info) {
+        int number = (int)info.ssi_signo;
+        if (number == JW_BORROW_SIGNAL && info.ssi_code == SI_QUEUE) {
+            jw_roster_lend(&self->tracer.roster, info.ssi_int);
+        } else if (number == SIGTERM && self->channel < 0) {
+            self->finished = true;
+        } else {
+            self->own[number].received = true;
+            self->own[number].sender = (int)info.ssi_pid;
+        }
+    }
+}
+
+static void read_relayed_signal(watcher *self) {
+    jw_relayed_signal signal;
+    if (recv(self->channel, &signal, sizeof signal, 0) != sizeof signal) {
+        self->finished = true; /* The relay was killed. When we end, the kernel lets every thread run on. */
+        return;
+    }
+    read_own_signals(self);
+    bool to_group = self->own[signal.number].received && self->own[signal.number].sender == signal.sender;
+    self->own[signal.number].received = false;
+    if (!self->news.ended && (!to_group || getpgid(self->news.command) != getpgrp()))
+        kill(self->news.command, signal.number);
+}
+
+/* ---- The timeout ---- */
+
+static void take_timeout_step(watcher *self) {
+    JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
+    jw_pids processes = jw_list_descendants(&scratch, getpid());
+    bool first = !self->news.outcome.timed_out;
+    self->news.outcome.timed_out = true;
+    if (first)
+        JW_EACH (pid, &processes)
+            jw_capture_timeout(self->supervision, *pid);
+    JW_EACH (pid, &processes) {
+        kill(*pid, first ? SIGTERM : SIGKILL);
+        kill(*pid, SIGCONT);
+    }
+    self->deadline_ns = jw_now_ns() + (first ? GRACE_MS : KILL_AGAIN_MS) * JW_NS_PER_MS;
+}
+
+/* ---- What the command does ---- */
+
+static void check_rights(const watcher *self, int pid) {
+    char link[64], path[PATH_MAX] = {0};
+    snprintf(link, sizeof link, "/proc/%d/exe", pid);
+    struct stat file;
+    if (stat(link, &file) == 0 && file.st_mode & S_ISUID && file.st_uid != geteuid() &&
+        readlink(link, path, sizeof path - 1) > 0)
+        warn(self, jw_fail(JW_ERROR_PERMISSION,
+                           "%s is set-user-ID, and gains no rights while it is watched. Put it before `jaywalk run`, "
+                           "not under it",
+                           path));
+}
+
+static void act_on(watcher *self, const jw_trace_event *event) {
+    bool of_command = event->tid == self->news.command && !self->news.ended;
+    if (event->kind == JW_TRACE_DYING || event->kind == JW_TRACE_FAILED) {
+        jw_capture_death(self->supervision, event);
+    } else if (event->kind == JW_TRACE_EXECUTED) {
+        check_rights(self, event->pid);
+    } else if (of_command && event->kind == JW_TRACE_ENDED) {
+        self->news.ended = true;
+        self->news.outcome.status = event->status;
+    } else if (of_command && (event->kind == JW_TRACE_STOPPED || event->kind == JW_TRACE_CONTINUED)) {
+        /* The shell sees only the relay, so that has to stop and go as the command does. */
+        read_own_signals(self);
+        kill(self->relay, event->kind == JW_TRACE_STOPPED ? SIGSTOP : SIGCONT);
+    }
+}
+
+/* Leaves the job, as the daemons did that we stay behind with. Whoever reads a pipe waits for its last writer. */
+static void stay_behind(watcher *self) {
+    close(self->channel);
+    self->channel = -1;
+    self->deadline_ns = 0;
+    setsid();
+    struct stat file;
+    if (fstat(STDERR_FILENO, &file) || S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode))
+        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+}
+
+static void tell_outcome(watcher *self) {
+    self->news.watcher_stays = !self->finished;
+    send(self->channel, &self->news, sizeof self->news, MSG_NOSIGNAL);
+    kill(self->relay, SIGCONT); /* In case the command was killed while it was stopped. */
+    if (self->news.watcher_stays)
+        stay_behind(self);
+}
+
+/* True if more events may be waiting. */
+static bool handle_events(watcher *self) {
+    for (int count = 0; count < EVENTS_PER_TURN; count++) {
+        jw_trace_event event = jw_tracer_next(&self->tracer);
+        self->finished |= event.kind == JW_TRACE_ALONE;
+        if (event.kind == JW_TRACE_IDLE || event.kind == JW_TRACE_ALONE)
+            return false;
+        act_on(self, &event);
+        jw_tracer_resume(&self->tracer);
+    }
+    return true;
+}
+
+static void wait_for_work(watcher *self, bool busy) {
+    uint64_t sweep = self->tracer.roster.next_sweep_ns, now = jw_now_ns();
+    uint64_t next = sweep && self->deadline_ns ? JW_MIN(sweep, self->deadline_ns) : JW_MAX(sweep, self->deadline_ns);
+    int patience_ms = next ? (int)JW_MIN((JW_MAX(next, now) - now) / JW_NS_PER_MS + 1, INT_MAX) : -1;
+    struct pollfd events[] = {{self->signals, POLLIN}, {self->channel, POLLIN}};
+    poll(events, JW_COUNT(events), busy ? 0 : patience_ms);
+    if (events[0].revents)
+        read_own_signals(self);
+    if (events[1].revents)
+        read_relayed_signal(self);
+}
+
+void jw_watch(const jw_supervision *supervision, const jw_inheritance *inheritance, int channel, int signals) {
+    watcher self = {supervision, channel, signals, getppid(), .tracer.roster.every_thread = supervision->every_thread};
+    /* Orphans stay our descendants: Yama lets a user trace no others, and the timeout has to find them. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_NAME, JW_WATCHER_NAME);
+    jw_error *failure = start_command(&self, inheritance);
+    if (failure) {
+        warn(&self, failure);
+        return;
+    }
+    jw_close_inherited(channel, signals);
+    if (supervision->timeout_ns)
+        self.deadline_ns = jw_now_ns() + supervision->timeout_ns;
+
+    for (bool busy = false; !self.finished;) {
+        wait_for_work(&self, busy);
+        busy = handle_events(&self);
+        jw_roster_sweep_if_due(&self.tracer.roster);
+        /* After a timeout, the relay waits until nothing is left. */
+        if (self.news.ended && self.channel >= 0 && (self.finished || !self.news.outcome.timed_out))
+            tell_outcome(&self);
+        if (self.deadline_ns && !self.finished && jw_now_ns() >= self.deadline_ns)
+            take_timeout_step(&self);
+    }
+    jw_arena_free(&self.tracer.roster.arena);
+}
