@@ -31,10 +31,9 @@ static bool is_code(jw_native *native, jw_addr address) {
 
 static weight weigh_return_address(const search *in, jw_addr pc) {
     jw_native *native = in->native;
-    uint8_t code[JW_MAX_CALL_SIZE];
-    if (!is_code(native, pc - 1) || !jw_target_read(native->target, pc - sizeof code, code, sizeof code))
+    if (!is_code(native, pc - 1))
         return IMPOSSIBLE;
-    jw_call call = in->arch->call_before(code, pc);
+    jw_call call = jw_call_before(native, pc);
     if (!call.is_call)
         return jw_is_trampoline(native, pc, false) ? PLAUSIBLE : IMPOSSIBLE;
     if (!call.callee)
@@ -99,9 +98,12 @@ static candidate by_fresh_call(const search *in) {
     jw_addr sp = in->stack.start, fp = jw_register(registers, in->arch->fp);
     if (in->arch->link_register == JW_NO_REGISTER)
         return consider(in, word_at(in, sp), sp + JW_WORD, fp, JW_TRUST_SCAN);
-    candidate found = consider(in, jw_register(registers, in->arch->link_register), sp, fp, JW_TRUST_SCAN);
-    /* The link register also outlasts each call that the function itself makes. */
-    if (found.weight < CONFIRMED && found.caller.registers.pc - in->function.address < in->function.size)
+    /* The link register is the newest link of the frame pointer chain, one that has not been stored yet. But it also
+     * outlasts the storing, and each call that the function itself makes. */
+    candidate found = consider(in, jw_register(registers, in->arch->link_register), sp, fp, JW_TRUST_FRAME_POINTER);
+    jw_addr pc = found.caller.registers.pc;
+    bool is_stored = (word_at(in, fp + JW_WORD) & in->native->about->code_address_mask) == pc;
+    if (registers->pc != in->function.address && (is_stored || pc - in->function.address < in->function.size))
         found.weight = IMPOSSIBLE;
     return found;
 }

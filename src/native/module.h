@@ -97,6 +97,7 @@ const jw_file *jw_download_debug_file(jw_native *native, const char *build_id);
 
 /* NULL only if memory has run out. */
 jw_site *jw_site_at(jw_native *native, jw_addr pc, bool exact);
+jw_call jw_call_before(jw_native *native, jw_addr pc);
 /* The symbol of the function that holds the site. */
 jw_symbol jw_site_symbol(const jw_site *site);
 

@@ -1,6 +1,7 @@
 /* Works out, once for each pc, how to step from it and what to call it. */
 #include "native/module.h"
 
+#include "base/demangle.h"
 #include "base/text.h"
 
 enum { ENTRY_CODE_SIZE = 64 };
@@ -14,6 +15,10 @@ jw_symbol jw_site_symbol(const jw_site *site) {
     /* Assembly code may give a function no size. Then its FDE says how far it goes. */
     symbol = jw_module_symbol_at(site->module, site->function);
     return symbol.address == site->function && !symbol.size ? symbol : (jw_symbol){0};
+}
+
+static bool has_no_caller(const jw_cfi_row *row) {
+    return row->registers[row->return_column].kind == JW_RULE_UNDEFINED;
 }
 
 /* Code that starts a process or a thread, and has no CFI to say so, as in musl and older versions of ld.so. */
@@ -30,10 +35,21 @@ static bool is_start_code(const jw_site *site) {
            site->address - module->load_bias - module->headers.header.e_entry < ENTRY_CODE_SIZE;
 }
 
-/* makecontext() plants this function's first instruction as a coroutine's return address. */
-static bool is_context_end(const jw_site *site, jw_addr pc) {
-    jw_symbol symbol = site->module ? jw_module_symbol_at(site->module, pc) : (jw_symbol){0};
-    return symbol.address == pc && jw_equals(symbol.name, "__start_context");
+jw_call jw_call_before(jw_native *native, jw_addr pc) {
+    uint8_t code[JW_MAX_CALL_SIZE];
+    bool is_read = jw_target_read(native->target, pc - sizeof code, code, sizeof code);
+    return is_read ? native->about->arch->call_before(code, pc) : (jw_call){0};
+}
+
+/* A coroutine's outermost return address follows no call: it was planted, and is the first instruction of a function
+ * that ends the coroutine. glibc's does not say so in its CFI on x86-64. */
+static bool ends_coroutine(jw_native *native, jw_loaded_module *module, jw_addr pc) {
+    jw_fde fde;
+    jw_cfi_row row;
+    if (!module || !jw_module_fde(module, pc, &fde) || fde.code.start != pc - module->load_bias ||
+        jw_call_before(native, pc).is_call || jw_cfi_row_at(&fde, native->about->arch, fde.code.start, &row))
+        return false;
+    return has_no_caller(&row) || jw_equals(jw_module_symbol_at(module, pc).name, "__start_context");
 }
 
 static const char *why_no_fde(jw_native *native, const jw_site *site) {
@@ -55,7 +71,7 @@ static void find_row(jw_native *native, jw_site *site, const jw_fde *fde) {
         row ? jw_cfi_row_at(fde, native->about->arch, site->address - site->module->load_bias, row) : "out of memory";
     if (!site->problem) {
         site->row = row;
-        site->is_root = row->registers[row->return_column].kind == JW_RULE_UNDEFINED;
+        site->is_root = has_no_caller(row);
     }
 }
 
@@ -67,7 +83,7 @@ static void study(jw_native *native, jw_site *site, jw_addr pc, bool exact) {
     /* A handler returns to a trampoline's first instruction, so the byte before may be another function's last. */
     bool is_plain = has_fde && !fde.is_signal_frame && jw_range_has(fde.code, pc - site->module->load_bias);
     site->is_trampoline = !is_plain && jw_is_trampoline(native, pc, exact);
-    site->is_root = !is_plain && !exact && is_context_end(site, pc);
+    site->is_root = !is_plain && !exact && !site->is_trampoline && ends_coroutine(native, site->module, pc);
     if (site->is_trampoline || site->is_root) {
         site->address = pc;
     } else if (has_fde) {

@@ -28,6 +28,3 @@ jw_symbol jw_symbols_named(jw_symbols *symbols, const char *name);
 /* The innermost symbol that covers `address`, by its most public alias. One without a size covers only its own
  * address. `span` is the whole module. */
 jw_symbol jw_symbols_at(jw_symbols *symbols, jw_range span, uint64_t address);
-
-/* A symbol as people write it, in valid UTF-8: demangled, and without parameters, a version or a clone's suffix. */
-const char *jw_demangle(jw_arena *arena, const char *symbol);

@@ -1,4 +1,5 @@
 /* The input is a library: its headers, notes, symbol tables and both kinds of call frame information are read. */
+#include "base/demangle.h"
 #include "native/cfi.h"
 #include "native/source.h"
 #include "native/symbols.h"

@@ -1,5 +1,4 @@
-/* Turns a C, C++ or Rust symbol into the name that people write. */
-#include "native/symbols.h"
+#include "base/demangle.h"
 
 #include "base/text.h"
 
