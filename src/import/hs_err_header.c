@@ -109,7 +109,10 @@ jw_span jw_hs_err_mend_line(jw_snapshot *snapshot, jw_lines *lines, jw_span line
         if (!jw_match(line, "%S[thread ", &start) || jw_span_empty(start))
             return (jw_span){0};
         jw_lines ahead = *lines;
-        if (!jw_next_line(&ahead, &next) || jw_span_empty(next) || jw_span_starts(next, "#"))
+        next = (jw_span){0};
+        while (jw_span_empty(next) && jw_next_line(&ahead, &next))
+            continue;
+        if (jw_span_empty(next) || jw_span_starts(next, "#"))
             return start;
         *lines = ahead;
         line =

@@ -10,6 +10,10 @@ static bool is_word_letter(char letter) {
     return jw_is_digit(letter) || (lower >= 'a' && lower <= 'z') || (letter & 0x80);
 }
 
+static bool is_letter_or_blank(char letter) {
+    return jw_is_blank(letter) || (is_word_letter(letter) && !jw_is_digit(letter));
+}
+
 static void skip_while(jw_span *span, bool (*belongs)(char)) {
     while (span->at < span->end && belongs(*span->at))
         span->at++;
@@ -64,10 +68,16 @@ jw_span jw_learn_prefix(jw_span text, const char *content) {
     jw_span prefix = jw_span_trim((jw_span){lines.rest.at, content});
     if (jw_span_empty(prefix) || jw_span_size(prefix) > MAX_PREFIX)
         return (jw_span){0};
+    /* Any sentence has the shape of a few plain words. */
+    jw_span rest = prefix;
+    skip_while(&rest, is_letter_or_blank);
+    bool has_shape = !jw_span_empty(rest);
     size_t seen = 0, alike = 0;
     for (jw_span line; seen < LINES_TO_CONFIRM && jw_next_line(&lines, &line);) {
         seen += !jw_span_empty(line);
-        alike += take_prefix(prefix, &line);
+        bool is_same =
+            jw_span_size(line) >= jw_span_size(prefix) && memcmp(line.at, prefix.at, jw_span_size(prefix)) == 0;
+        alike += is_same || (has_shape && take_prefix(prefix, &line));
     }
     return alike > 1 && alike * 2 > seen ? prefix : (jw_span){0};
 }

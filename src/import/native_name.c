@@ -42,7 +42,9 @@ static jw_span without_signature(jw_span symbol) {
         depth -= depth && (letter == ')' || letter == '>' || letter == '}');
     }
     jw_span name = {symbol.at, parameters ? parameters : symbol.end};
-    if (parameters && last_word < name.end && !jw_span_find(name, " thunk to "))
+    if (jw_span_find(name, " thunk to "))
+        return symbol; /* The demangler keeps its parameters. */
+    if (parameters && last_word < name.end)
         name.at = last_word;
     return name;
 }

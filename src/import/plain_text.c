@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <iconv.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum { ESCAPE = 0x1b, SAMPLE_SIZE = 512 };
 
 /* Some tools write UTF-16 with no mark. Mostly ASCII, it then has a zero in every other byte. */
@@ -53,15 +55,33 @@ static bool take_escape(jw_span *text) {
     return true;
 }
 
-static jw_span cleaned(jw_arena *arena, jw_span text, bool lines_end_in_cr) {
+typedef struct {
+    bool escapes, lone_returns, no_break_spaces;
+} blemishes;
+
+/* A web page keeps a run of spaces by making some of them no-break ones. */
+static blemishes blemishes_of(jw_span text) {
+    const char *no_break = jw_span_find(text, "\xc2");
+    jw_span from_there = {no_break ? no_break - (no_break > text.at) : text.end, text.end};
+    return (blemishes){
+        .escapes = jw_span_find(text, "\x1b"),
+        .lone_returns = !jw_span_find(text, "\n") && jw_span_find(text, "\r"),
+        .no_break_spaces = !jw_span_starts(text, "{") && (jw_span_find(from_there, NO_BREAK_SPACE " ") ||
+                                                          jw_span_find(from_there, "\n" NO_BREAK_SPACE)),
+    };
+}
+
+static jw_span cleaned(jw_arena *arena, jw_span text, blemishes found) {
     char *copy = jw_arena_alloc(arena, jw_span_size(text), 1), *out = copy;
     if (!copy)
         return text;
     while (!jw_span_empty(text)) {
-        if (*text.at == ESCAPE && take_escape(&text))
-            continue;
-        char letter = *text.at++;
-        *out++ = (char)(lines_end_in_cr && letter == '\r' ? '\n' : letter);
+        if (found.no_break_spaces && jw_take(&text, NO_BREAK_SPACE))
+            *out++ = ' ';
+        else if (found.lone_returns && jw_take(&text, "\r"))
+            *out++ = '\n';
+        else if (*text.at != ESCAPE || !take_escape(&text))
+            *out++ = *text.at++;
     }
     return (jw_span){copy, out};
 }
@@ -74,6 +94,6 @@ jw_span jw_plain_text(jw_arena *arena, jw_bytes bytes) {
     if (encoding)
         text = from_utf16(arena, text, encoding);
     jw_take(&text, "\xef\xbb\xbf");
-    bool lines_end_in_cr = !jw_span_find(text, "\n") && jw_span_find(text, "\r");
-    return lines_end_in_cr || jw_span_find(text, "\x1b") ? cleaned(arena, text, lines_end_in_cr) : text;
+    blemishes found = blemishes_of(text);
+    return found.escapes || found.lone_returns || found.no_break_spaces ? cleaned(arena, text, found) : text;
 }
