@@ -122,21 +122,17 @@ static void find_among_lost(const scout *self, const jw_snapshot *snapshot, jw_c
 
 /* ---- A thread that is still there ---- */
 
-/* Told to dump no core, HotSpot calls exit(1) from within its signal handler. */
-static void find_exit_in_handler(const scout *self, const jw_snapshot *snapshot, jw_culprit *culprit) {
-    JW_EACH (thread, &snapshot->threads) {
-        const jw_task *task = task_of(self->target, (*thread)->tid);
-        if (!task || !task->in_syscall || task->syscall != SYS_exit_group)
-            continue;
-        JW_EACH (frame, &(*thread)->frames)
-            if ((*frame)->kind == JW_FRAME_SIGNAL)
-                *culprit = (jw_culprit){.task.tid = task->tid, .signal.number = SIGABRT};
-    }
+static bool dumps_core(const jw_task *task) {
+    return task->registers.pc && jw_thread_dumps_core(task->tid);
 }
 
-static int find_core_dumper(jw_target *target) {
+static bool calls_exit(const jw_task *task) {
+    return task->in_syscall && task->syscall == SYS_exit_group;
+}
+
+static int find_task(jw_target *target, bool (*matches)(const jw_task *task)) {
     JW_EACH (task, &jw_target_about(target)->tasks)
-        if (task->registers.pc && jw_thread_dumps_core(task->tid))
+        if (matches(task))
             return task->tid;
     return 0;
 }
@@ -154,16 +150,20 @@ static jw_addr address_of_abort(jw_native *native) {
 }
 
 static jw_error *search_stacks(jw_target *target, const jw_options *options, jw_culprit *culprit) {
+    /* The walk looks for a fault, and for the VM's own error, only beneath a thread that is named as crashed. */
+    int exiting = jw_target_about(target)->fatal_tid = culprit->signal.number ? 0 : find_task(target, calls_exit);
     jw_walker *walker;
     JW_TRY(jw_walker_open(target, options, &walker));
     jw_snapshot *snapshot = NULL;
     jw_error *failure = jw_walker_snapshot(walker, &snapshot);
-    if (!failure) {
+    if (!failure && culprit->signal.number) {
         jw_native *native = jw_walker_native(walker);
-        scout self = {target, native, jw_target_about(target)->arch, address_of_abort(native)};
-        (culprit->signal.number ? find_among_lost : find_exit_in_handler)(&self, snapshot, culprit);
-        jw_snapshot_free(snapshot);
+        find_among_lost(&(scout){target, native, jw_target_about(target)->arch, address_of_abort(native)}, snapshot,
+                        culprit);
+    } else if (!failure && (snapshot->crash.signal || snapshot->crash.error)) {
+        culprit->task.tid = exiting;
     }
+    jw_snapshot_free(snapshot);
     jw_walker_close(walker);
     return failure;
 }
@@ -174,7 +174,7 @@ void jw_find_culprit(int pid, jw_culprit *culprit) {
     jw_target *target;
     jw_error *failure = jw_target_open_held(pid, &options, &target);
     if (!failure) {
-        culprit->task.tid = find_core_dumper(target);
+        culprit->task.tid = find_task(target, dumps_core);
         if (!culprit->task.tid)
             failure = search_stacks(target, &options, culprit);
         jw_target_close(target);

@@ -9,7 +9,7 @@ typedef struct {
     jw_signal signal;
 } jw_culprit;
 
-/* The process is held as it exits. `culprit->signal` is what it dies of, or none, and is made more exact. */
+/* The process is held as it exits. `culprit->signal` is what it dies of, or none. */
 void jw_find_culprit(int pid, jw_culprit *culprit);
 
 /* Writes the crash into a target that has just been opened. */

@@ -8,7 +8,12 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-enum { HOLD_PATIENCE_MS = 3000, HOLD_POLL_NS = 200000, FAILED_STATUS = W_EXITCODE(1, 0) };
+enum {
+    HOLD_PATIENCE_MS = 3000,
+    HOLD_POLL_NS = 200000,
+    FAILED_STATUS = W_EXITCODE(1, 0),
+    UNKNOWN_SIGNAL_CODE = -128, /* None of the kernel's. 0 would claim that a process sent the signal. */
+};
 
 /* Those whose default action is a core dump. */
 static bool is_crash_signal(int number) {
@@ -81,8 +86,8 @@ static jw_trace_event on_thread_exit(jw_tracer *tracer, int tid) {
     jw_thread_status status;
     if ((!crashed && code != FAILED_STATUS) || !jw_read_thread_status(tid, &status))
         return (jw_trace_event){JW_TRACE_NOTHING};
-    jw_trace_event event = {crashed ? JW_TRACE_DYING : JW_TRACE_FAILED, status.pid, .signal = {WTERMSIG(code)}};
-    return report_death(tracer, event);
+    jw_signal signal = {WTERMSIG(code), UNKNOWN_SIGNAL_CODE};
+    return report_death(tracer, (jw_trace_event){crashed ? JW_TRACE_DYING : JW_TRACE_FAILED, status.pid, 0, signal});
 }
 
 static jw_trace_event on_trap(jw_tracer *tracer, int tid, int code) {

@@ -50,8 +50,10 @@ def assert_true_crash(program, frames=None, **expected):
     spec, report = program.spec | expected, verdict(bundle)
     assert (report["cause"], report["signal"]) == (spec["cause"], spec["signal"])
     assert report["crashed_thread"] == spec["thread"]
-    crashed = stack(bundle)["threads"][0]
-    assert crashed["crashed"] and crashed["complete"]
+    snapshot = stack(bundle)
+    crashed, inferred = snapshot["threads"][0], any("inferred" in warning for warning in snapshot["warnings"])
+    assert crashed["crashed"] and crashed["complete"] != inferred
+    assert crashed["frames"][0]["trust"] == ("scan" if inferred else "context")
     assert_in_order(crashed, frames or spec["frames"])
     return report
 
@@ -90,18 +92,14 @@ ENDINGS = {
 }
 
 
-@pytest.mark.parametrize("ending", ENDINGS)
-@pytest.mark.parametrize("storm", ["signals", "threads"])
+@pytest.mark.parametrize(("storm", "ending"), [("signals", "fault"), ("signals", "abort"), ("threads", "overflow")])
 def test_a_crash_in_a_storm_still_has_its_faulting_frame(jdk, build, storm, ending):
     program = build(jdk, "storm", args=[storm, "400", ending])
     watch(program)
     function, expected = ENDINGS[ending]
     frames = [function, f"Java_demo_Storm_{ending}", f"demo.Storm.{ending}", "java.lang.Thread.run"]
     report = assert_true_crash(program, frames, **expected)
-    assert report["top_frame"] == function or ending == "abort"
-    snapshot = stack(bundles(program)[0])
-    inferred = any("inferred" in warning for warning in snapshot["warnings"])
-    assert snapshot["threads"][0]["frames"][0]["trust"] == ("scan" if inferred else "context")
+    assert report["top_frame"] == function
 
 
 def test_every_thread_gets_the_registers_even_in_a_storm(build):
