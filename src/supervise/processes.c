@@ -11,6 +11,10 @@ enum {
     PF_DUMPCORE = 0x200,
 };
 
+static uint64_t signals_in(const char *status, const char *field) {
+    return strtoull(jw_status_field(status, field), NULL, 16);
+}
+
 bool jw_read_thread_status(int tid, jw_thread_status *status) {
     JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
     const char *text = jw_proc_read_all(&scratch, NULL, "/proc/%d/status", tid);
@@ -18,8 +22,8 @@ bool jw_read_thread_status(int tid, jw_thread_status *status) {
         .pid = jw_status_number(text, "Tgid"),
         .tracer = jw_status_number(text, "TracerPid"),
         .ended = strchr("ZX", *jw_status_field(text, "State")),
-        .handled_signals =
-            strtoull(jw_status_field(text, "SigCgt"), NULL, 16) | strtoull(jw_status_field(text, "SigIgn"), NULL, 16),
+        .handled_signals = signals_in(text, "SigCgt") | signals_in(text, "SigIgn"),
+        .blocked_signals = signals_in(text, "SigBlk"),
     };
     return status->pid;
 }

@@ -7,8 +7,13 @@ typedef struct {
     int pid;
     int tracer;
     bool ended;
-    uint64_t handled_signals; /* Caught or ignored. Bit 0 is signal 1. */
+    uint64_t handled_signals; /* Caught or ignored. */
+    uint64_t blocked_signals;
 } jw_thread_status;
+
+static inline bool jw_has_signal(uint64_t signals, int number) {
+    return signals >> (number - 1) & 1;
+}
 
 bool jw_read_thread_status(int tid, jw_thread_status *status);
 /* Whether this is the thread whose signal is killing the process. */

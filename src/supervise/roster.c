@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 enum {
-    /* A JVM may have this many signals, and as many new threads, at once, and then one of each per interval. */
-    BUDGET = 128,
     BUDGET_INTERVAL_MS = 50,
     SWEEP_INTERVAL_MS = 50,
     /* With many threads, sweeps are further apart: they take at most this part of one CPU's time. */
@@ -17,6 +15,10 @@ enum {
     SWEEP_AFTER_MS = 1000,
     LOAN_MS = 250,
 };
+
+/* What a JVM may have at once. After that it earns one of each per interval. Writing a crash log takes JDK 25 about
+ * 130 signals. */
+static const uint64_t budgets[JW_COST_COUNT] = {[JW_COST_SIGNAL] = 256, [JW_COST_THREAD] = 128};
 
 bool jw_seize(int tid) {
     long options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXIT;
@@ -62,7 +64,7 @@ bool jw_roster_overspends(jw_roster *roster, int pid, jw_cost cost) {
         return false;
     uint64_t now = jw_now_ns(), interval = BUDGET_INTERVAL_MS * JW_NS_PER_MS;
     uint64_t repaid = JW_MAX(process->repaid_ns[cost], now) + interval;
-    if (repaid - now <= BUDGET * interval) {
+    if (repaid - now <= budgets[cost] * interval) {
         process->repaid_ns[cost] = repaid;
         return false;
     }

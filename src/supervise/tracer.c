@@ -46,6 +46,15 @@ static jw_trace_event report_death(jw_tracer *tracer, jw_trace_event event) {
     return event;
 }
 
+static bool must_stay_traced(int tid, const jw_thread_status *status, int number) {
+    /* HotSpot blocks SIGUSR2 only within a handler. A fault there is its crash log probing memory, so the end is near.
+     */
+    if (is_crash_signal(number))
+        return jw_has_signal(status->blocked_signals, SIGUSR2);
+    /* A profiler signals even the idle threads, and one of those has to hold the process at its death. */
+    return tid == status->pid;
+}
+
 /* HotSpot takes SIGSEGV for null checks, safepoints and Java's stack overflows. What tells a crash from those is the
  * kernel's own rule: no handler is left to take the signal. */
 static jw_trace_event on_signal(jw_tracer *tracer, int tid, int number) {
@@ -55,16 +64,15 @@ static jw_trace_event on_signal(jw_tracer *tracer, int tid, int number) {
         return (jw_trace_event){JW_TRACE_NOTHING};
     jw_signal signal = pending_signal(tid);
     __typeof__(*tracer->last_signals) *last = &tracer->last_signals[tid % JW_REMEMBERED_SIGNALS];
-    if (is_crash_signal(number) && !(status.handled_signals >> (number - 1) & 1)) {
+    if (is_crash_signal(number) && !jw_has_signal(status.handled_signals, number)) {
         /* With no stack left for a handler, the kernel replaces the fault by a SIGSEGV that says nothing. */
         if (number == SIGSEGV && signal.code == SI_KERNEL && last->tid == tid && last->signal.number == SIGSEGV)
             signal = last->signal;
         return report_death(tracer, (jw_trace_event){JW_TRACE_DYING, status.pid, tid, signal});
     }
-    /* A thread's first signal is no excess, and may be its last. A profiler signals even the idle threads, of which
-     * one must stay traced. */
-    bool must_stay = last->tid != tid || (tid == status.pid && !is_crash_signal(number));
-    if (!must_stay && jw_roster_overspends(&tracer->roster, status.pid, JW_COST_SIGNAL))
+    /* A thread's first signal is no excess, and may be its last. */
+    if (last->tid == tid && !must_stay_traced(tid, &status, number) &&
+        jw_roster_overspends(&tracer->roster, status.pid, JW_COST_SIGNAL))
         tracer->resume.request = PTRACE_DETACH;
     last->tid = tid;
     last->signal = signal;

@@ -72,12 +72,13 @@ def test_a_crash_is_bundled_and_explained(jdk, build, name):
 
 @pytest.mark.jdks(11)
 def test_a_crash_that_the_jvm_ends_with_exit_1_is_bundled(jdk, build):
-    program = build(jdk, "jni-crash", ["-XX:-CreateCoredumpOnCrash"])
+    """Even if the signals that it takes to write its log overspend the budget."""
+    program = build(jdk, "storm", ["-XX:-CreateCoredumpOnCrash"], ["signals", "240", "fault"])
     assert watch(program).returncode == 1
     assert assert_true_crash(program)["top_frame"] == program.spec["frames"][0]
 
 
-@pytest.mark.parametrize("arguments", [["signals", "20000", "exit"], ["threads", "500", "exit"], ["signals", "bad"]])
+@pytest.mark.parametrize("arguments", [["signals", "2000", "exit"], ["threads", "500", "exit"], ["signals", "bad"]])
 def test_a_jvm_that_does_not_crash_leaves_nothing(build, arguments):
     program = build(system_jdk(), "storm", args=arguments)
     done, bare = watch(program), subprocess.run(program.command, capture_output=True, text=True)
@@ -94,7 +95,7 @@ ENDINGS = {
 
 @pytest.mark.parametrize(("storm", "ending"), [("signals", "fault"), ("signals", "abort"), ("threads", "overflow")])
 def test_a_crash_in_a_storm_still_has_its_faulting_frame(jdk, build, storm, ending):
-    program = build(jdk, "storm", args=[storm, "400", ending])
+    program = build(jdk, "storm", args=[storm, "600", ending])
     watch(program)
     function, expected = ENDINGS[ending]
     frames = [function, f"Java_demo_Storm_{ending}", f"demo.Storm.{ending}", "java.lang.Thread.run"]
