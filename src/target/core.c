@@ -295,8 +295,10 @@ static jw_error *load_core(jw_target *target, jw_input *input) {
     }
     JW_EACH (task, &info->tasks) {
         jw_task_find_syscall(target, task);
-        if (task->tid == info->pid)
+        if (task->tid == info->pid) {
+            task->name = core->notes.process_name;
             task->cpu_ns = 0; /* The kernel puts the whole process's time there. */
+        }
     }
     return NULL;
 }

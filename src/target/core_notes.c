@@ -45,8 +45,10 @@ static void read_signature_mask(jw_target *target, jw_bytes content, jw_core_not
 }
 
 static void read_process(jw_target *target, jw_bytes content, jw_core_notes *notes) {
-    (void)notes;
     target->info.pid = int_at(content, PROCESS_PID, 4);
+    jw_cursor name = jw_cursor_within(content, PROCESS_NAME, PROCESS_NAME_SIZE);
+    const char *text = jw_cursor_string(&name);
+    notes->process_name = *text ? jw_text_from_utf8(&target->arena, text, strlen(text)) : NULL;
 }
 
 static void read_signal(jw_target *target, jw_bytes content, jw_core_notes *notes) {

@@ -82,7 +82,7 @@ static void add_notes(core_writer *writer) {
     char about[PROCESS_SIZE] = {0};
     int own_pid = jw_target_own_tid(writer->target, &(jw_task){.tid = info->pid});
     memcpy(about + PROCESS_PID, &own_pid, sizeof own_pid);
-    snprintf(about + PROCESS_NAME, 16, "%s", info->executable ? jw_base_name(info->executable) : "");
+    snprintf(about + PROCESS_NAME, PROCESS_NAME_SIZE, "%s", info->executable ? jw_base_name(info->executable) : "");
     add_note(writer, "CORE", NT_PRPSINFO, about, sizeof about);
     JW_EACH (task, &info->tasks)
         if (task->registers.pc)

@@ -141,7 +141,11 @@ void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const 
     static const char cure[] = "under a folder and pass --sysroot or --lib-path.";
     const char *path = mapping->path;
     JW_PUSH(&target->arena, &target->info.missing_files, jw_text_from_utf8(&target->arena, path, strlen(path)));
-    if (mapping->deleted)
+    if (mapping->deleted && target->info.kind == JW_TARGET_LIVE)
+        jw_target_warn(target,
+                       "%s was deleted or replaced after the process mapped it. Run as root, or copy the old file %s",
+                       path, cure);
+    else if (mapping->deleted)
         jw_target_warn(target, "%s was deleted or replaced after the process mapped it. Copy the old file %s", path,
                        cure);
     else if (rejected)

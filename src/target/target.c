@@ -4,18 +4,27 @@
 #include "base/text.h"
 #include "target/files.h"
 
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A read this long gains nothing from the cache, and would only empty it. */
 enum { UNCACHED_SIZE = 2 * JW_PAGE };
 
+static void check_folder(jw_target *target, const char *option, const char *path) {
+    struct stat status;
+    if (path && *path && (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)))
+        jw_target_warn(target, "%s %s is no folder, so nothing is found there.", option, path);
+}
+
 jw_target *jw_target_new(jw_target_kind kind, const jw_backend *backend, size_t state_size, const jw_options *options) {
-    jw_target *target = calloc(1, sizeof *target);
-    if (!target)
+    /* Not calloc, which may clear the whole cache by hand. */
+    jw_target *target = mmap(NULL, sizeof *target, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (target == MAP_FAILED)
         return NULL;
     target->state = jw_arena_alloc(&target->arena, 1, state_size);
     if (!target->state) {
-        free(target);
+        munmap(target, sizeof *target);
         return NULL;
     }
     target->info = (jw_target_info){.kind = kind, .code_address_mask = UINT64_MAX};
@@ -23,6 +32,9 @@ jw_target *jw_target_new(jw_target_kind kind, const jw_backend *backend, size_t 
     if (options)
         target->options = *options;
     target->root = target->options.sysroot ? target->options.sysroot : "";
+    check_folder(target, "--sysroot", target->options.sysroot);
+    for (const char *const *folder = target->options.lib_paths; folder && *folder; folder++)
+        check_folder(target, "--lib-path", *folder);
     return target;
 }
 
@@ -47,7 +59,7 @@ void jw_target_close(jw_target *target) {
         jw_file_close(*file);
     jw_arena_free(&target->task_arena);
     jw_arena_free(&target->arena);
-    free(target);
+    munmap(target, sizeof *target);
 }
 
 jw_target_info *jw_target_about(jw_target *target) {
@@ -185,14 +197,15 @@ bool jw_write_at(int fd, uint64_t offset, const void *bytes, size_t size) {
 }
 
 static const uint8_t *whole_page(jw_target *target, jw_addr page) {
-    uint8_t *frame = jw_page_cache_find(&target->cache, page);
-    if (frame)
-        return frame;
-    frame = jw_page_cache_reserve(&target->cache);
-    if (!target->backend->read(target, page, frame, JW_PAGE))
+    jw_page_cache *cache = &target->cache;
+    const uint8_t *cached = jw_page_cache_find(cache, page);
+    if (cached)
+        return cached;
+    size_t frame = jw_page_cache_reserve(cache, page);
+    if (!target->backend->read(target, page, cache->frames[frame], JW_PAGE))
         return NULL;
-    jw_page_cache_commit(&target->cache, page);
-    return frame;
+    jw_page_cache_commit(cache, page, frame);
+    return cache->frames[frame];
 }
 
 static bool read_unobserved(jw_target *target, jw_addr address, uint8_t *buffer, size_t size) {

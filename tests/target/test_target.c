@@ -36,7 +36,7 @@ TEST(reads_of_any_size_and_place_are_right_while_pages_are_evicted) {
     uint8_t buffer[3 * JW_PAGE];
     for (uint64_t i = 1; i < 20000; i++) {
         uint64_t random = jw_hash_add(1, i);
-        jw_addr address = BASE + random % (12 * JW_MIB);
+        jw_addr address = BASE + random % (24 * JW_MIB);
         size_t size = (random >> 32) % (i % 50 ? 16 : sizeof buffer) + 1;
         assert_true(jw_target_read(target, address, buffer, size));
         for (size_t at = 0; at < size; at++)
