@@ -1,12 +1,11 @@
 #include "import/native_name.h"
 
+#include "base/demangle.h"
 #include "base/text.h"
 
-#include <libiberty/demangle.h>
 #include <strings.h>
 
-/* The demangler's own limit. */
-enum { MAX_MANGLED = DEMANGLE_RECURSION_LIMIT / 2 };
+enum { RUST_HASH_SIZE = 16 };
 
 /* Steps over "operator<<", "operator()" or "operator new", whose signs and spaces are part of the name. */
 static bool take_operator(jw_span *rest) {
@@ -25,7 +24,7 @@ static jw_span without_signature(jw_span symbol) {
     const char *last_word = symbol.at, *parameters = NULL;
     size_t depth = 0;
     for (jw_span rest = symbol; !jw_span_empty(rest);) {
-        if (take_operator(&rest))
+        if ((rest.at == symbol.at || rest.at[-1] == ':' || rest.at[-1] == ' ') && take_operator(&rest))
             continue;
         if (!depth && parameters) {
             if (!jw_take(&rest, "::") && !jw_take(&rest, " const::"))
@@ -53,12 +52,17 @@ const char *jw_keep_native_name(jw_snapshot *snapshot, jw_span symbol) {
     /* Mach-O puts one more underscore before every symbol. */
     if (jw_span_starts(symbol, "__Z"))
         symbol.at++;
-    if (!jw_span_starts(symbol, "_Z"))
-        return jw_keep(snapshot, without_signature(symbol));
-    const char *mangled = jw_keep(snapshot, symbol);
-    char *demangled = jw_span_size(symbol) <= MAX_MANGLED ? cplus_demangle(mangled, DMGL_AUTO | DMGL_ANSI) : NULL;
-    const char *name = demangled ? jw_snapshot_string(snapshot, demangled) : mangled;
-    free(demangled);
+    /* HotSpot demangles Rust as C++, which leaves a hash at the end. */
+    jw_span path, hash;
+    if (jw_match(symbol, "%S::h%s", &path, &hash) && jw_span_size(hash) == RUST_HASH_SIZE &&
+        jw_match(hash, "%x%s", NULL, &hash) && jw_span_empty(hash))
+        symbol = path;
+    const char *name = jw_keep(snapshot, without_signature(symbol));
+    if (!name)
+        return NULL;
+    jw_arena scratch = {0};
+    name = jw_snapshot_string(snapshot, jw_demangle(&scratch, name));
+    jw_arena_free(&scratch);
     return name;
 }
 

@@ -59,15 +59,15 @@ typedef struct {
     bool escapes, lone_returns, no_break_spaces;
 } blemishes;
 
-/* A web page keeps a run of spaces by making some of them no-break ones. */
+/* A web page keeps a run of spaces by making some of them no-break ones. In a saved snapshot they are data. */
 static blemishes blemishes_of(jw_span text) {
     const char *no_break = jw_span_find(text, "\xc2");
     jw_span from_there = {no_break ? no_break - (no_break > text.at) : text.end, text.end};
     return (blemishes){
         .escapes = jw_span_find(text, "\x1b"),
         .lone_returns = !jw_span_find(text, "\n") && jw_span_find(text, "\r"),
-        .no_break_spaces = !jw_span_starts(text, "{") && (jw_span_find(from_there, NO_BREAK_SPACE " ") ||
-                                                          jw_span_find(from_there, "\n" NO_BREAK_SPACE)),
+        .no_break_spaces = !jw_span_starts(text, "{\"schema\"") && (jw_span_find(from_there, NO_BREAK_SPACE " ") ||
+                                                                    jw_span_find(from_there, "\n" NO_BREAK_SPACE)),
     };
 }
 

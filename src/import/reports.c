@@ -52,9 +52,8 @@ static const mark excerpts[] = {
     {"Found one Java-level deadlock:", &thread_dump},
     {"Deadlock Detection:", &thread_dump},
     {"Thread ", &thread_dump, "Thread %u: (state = "},
-    {"#1 \"main\"", &thread_dump},
-    {"#3 \"main\"", &thread_dump},
-    {"#", &thread_dump, "#%u \"%s\"%s(Thread.java:", true},
+
+    {"#", &thread_dump, "#%u \"%s\"%s.java:", true},
     {"\"", &thread_dump, "\"%s\" %sprio=%u%s tid="},
     {"\"", &thread_dump, "\"%s\" %sId=%u %sat %w.", true},
     {"JVMDUMP039I ", &console},

@@ -150,6 +150,13 @@ static bool takes_frames(const reader *self) {
     return self->thread && self->place <= AFTER_BLANK;
 }
 
+/* The blank line was not its end after all. */
+static void reopen_stack(reader *self) {
+    self->place = IN_STACK;
+    self->thread->complete = false;
+    self->thread->stop_reason = NULL;
+}
+
 static bool read_frame(reader *self, jw_span line) {
     if (!takes_frames(self))
         return false;
@@ -164,9 +171,7 @@ static bool read_frame(reader *self, jw_span line) {
             return false;
         jw_dictionary_put(&self->scratch, &self->frames_by_text, line.at, jw_span_size(line), frame);
     }
-    self->place = IN_STACK;
-    self->thread->complete = false;
-    self->thread->stop_reason = NULL;
+    reopen_stack(self);
     JW_PUSH(&self->snapshot->arena, &self->thread->frames, frame);
     return true;
 }
@@ -281,8 +286,10 @@ static void cut_stack(reader *self, const char *reason) {
 }
 
 static void read_ellipsis(reader *self, jw_span text) {
-    if (jw_span_empty(text) || jw_span_find(text, "more"))
+    if (takes_frames(self) && (jw_span_empty(text) || jw_span_find(text, "more"))) {
+        reopen_stack(self);
         cut_stack(self, "the dump leaves out the outer frames");
+    }
 }
 
 static void read_walk_error(reader *self, jw_span text) {
@@ -391,9 +398,16 @@ static void end_last_stack(reader *self) {
 
 static void link_threads(reader *self) {
     jw_map by_id = {0};
-    JW_EACH (thread, &self->snapshot->threads)
+    bool repeats = false;
+    JW_EACH (thread, &self->snapshot->threads) {
+        const jw_thread *earlier = jw_map_get(&by_id, (uint64_t)(*thread)->java_id);
+        repeats |= earlier && earlier->name == (*thread)->name;
         if ((*thread)->java_id)
             jw_map_put(&self->scratch, &by_id, (uint64_t)(*thread)->java_id, *thread);
+    }
+    if (repeats)
+        jw_snapshot_warn(self->snapshot,
+                         "threads are listed twice: this may be several dumps with no title between them");
     JW_EACH (carrier, &self->carriers)
         jw_mount(jw_map_get(&by_id, carrier->id), carrier->thread);
     JW_EACH (parked, &self->parked)

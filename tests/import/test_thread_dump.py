@@ -221,3 +221,11 @@ def test_json_that_is_cut_short_gives_the_threads_before_the_cut(read):
     cut = read(dump[: dump.index("VirtualThread.run")])
     assert [thread["complete"] for thread in cut["threads"]] == [True, False]
     assert cut["warnings"]
+
+
+def test_dump_to_file_as_text_and_twice_in_one_file(read):
+    dump = sample("thread_dump/to-file.txt")
+    snapshot = read(dump)
+    assert pick(snapshot, "pid time warnings") == (4242, "2026-01-31T14:05:09.000000001Z", [])
+    assert snapshot["threads"][1]["waiting_on"]["owner"] == "main"
+    assert "several dumps" in read(dump + dump)["warnings"][0]
