@@ -211,6 +211,20 @@ def test_stack_and_jstack_work_on_a_watched_jvm(watched):
     wait_until(lambda: tracers(pid) == {watcher})
 
 
+def test_stack_borrows_threads_from_a_watcher_in_a_container(build):
+    program = build(system_jdk(), "hot-inlined")
+    container = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if subprocess.call([*container, "true"]):
+        pytest.skip("this user may not make namespaces")
+    with started([*container, *RUN, *program.command], cwd=program.work) as outermost:
+        assert "READY\n" in iter(outermost.stdout.readline, "")
+        pid = outermost.pid
+        while children := Path(f"/proc/{pid}/task/{pid}/children").read_text():
+            pid = int(children)
+        wait_until(lambda: "0" not in tracers(pid))
+        assert thread_named(stack(pid), program.spec["thread"])["complete"]
+
+
 def test_the_jvm_still_answers_after_its_watcher_is_killed(watched):
     program, run, pid = watched
     os.kill(int(status_field(pid, "TracerPid")), signal.SIGKILL)
