@@ -59,7 +59,7 @@ lint:
 fuzz:
 	@scripts/install-packages build fuzz
 	$(call build,$(BUILD)-fuzz,-DCMAKE_C_COMPILER=clang -DJW_FUZZ=ON)
-	@FUZZ_FLAGS='$(FUZZ_FLAGS)' scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ)
+	@FUZZ_JOBS=$(JOBS) FUZZ_FLAGS='$(FUZZ_FLAGS)' scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 bench: bench-stack
 
