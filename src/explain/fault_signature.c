@@ -29,17 +29,18 @@ static void sign_vm_error(jw_inquiry *inquiry) {
     }
 }
 
-/* Without a name, the offset tells faults apart, but only within one build of the library. In the JDK's libraries,
- * which change with every patch release, the Java method serves better. */
+/* Without a name, the offset tells faults apart, but only within one build of the library. The Java method serves
+ * better in the JDK's libraries, whose inner names a log often lacks, and where the VM is not what is at fault. */
 static void sign_place_in_library(jw_inquiry *inquiry, const jw_frame *frame, jw_code_owner owner, const char *method) {
     jw_signature *signature = &inquiry->signature;
+    bool prefers_method = owner == JW_CODE_JDK || (owner == JW_CODE_VM && (inquiry->blames_caller || !frame->name));
     jw_sign_library(signature, frame->module);
-    if (frame->name)
-        jw_sign_function(signature, frame->name);
-    else if (owner == JW_CODE_THIRD_PARTY || !method)
-        jw_sign_number(signature, frame->module_offset);
-    if (inquiry->blames_caller || (!frame->name && owner != JW_CODE_THIRD_PARTY))
+    if (method && prefers_method)
         jw_sign_function(signature, method);
+    else if (frame->name)
+        jw_sign_function(signature, frame->name);
+    else
+        jw_sign_number(signature, frame->module_offset);
 }
 
 /* The C library picks another memcpy on each CPU, and stubs go by different names in a log and a core. */
