@@ -144,7 +144,8 @@ static void judge_native_memory(jw_inquiry *inquiry, uint64_t wanted) {
     jw_conclude(inquiry, JW_CAUSE_NATIVE_OUT_OF_MEMORY, "The system refused the JVM %s%s.",
                 wanted ? jw_phrase(inquiry, "%s of memory", jw_size_phrase(inquiry, wanted)) : "more memory",
                 starting ? " while it was starting" : "; it is the machine or a limit that ran out, not the Java heap");
-    if (starting && wanted > SMALL_FIRST_HEAP && inquiry->snapshot->vm.kind != JW_VM_OPENJ9) {
+    bool is_heap_large = wanted > SMALL_FIRST_HEAP || jw_option_size(inquiry, "-Xms") >= AMPLE;
+    if (starting && is_heap_large && inquiry->snapshot->vm.kind != JW_VM_OPENJ9) {
         if (!jw_has_option(inquiry, "-Xmn") && !jw_has_option(inquiry, "-XX:NewSize="))
             jw_work_around(inquiry, "-Xms%" PRIu64 "m", SMALL_FIRST_HEAP / JW_MIB);
         jw_advise(inquiry, "Start with a smaller heap (-Xms, and -Xmn if it is set), and keep -Xmx within what the "

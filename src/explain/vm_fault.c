@@ -246,6 +246,9 @@ void jw_judge_vm_fault(jw_inquiry *inquiry, size_t at) {
         const jw_frame *java = jw_java_caller(inquiry);
         jw_conclude(inquiry, JW_CAUSE_VM_INTERNAL, "The JVM itself %s%s.", jw_death_phrase(inquiry, at),
                     jw_is_starting(inquiry) ? " while it was starting" : "");
+        if (jw_equals(inquiry->crash->signal, "SIGABRT") && !inquiry->crash->message)
+            jw_advise(inquiry, "The JVM gave up by itself, and its reason is not in this source: explain the hs_err "
+                               "file or javacore too, or read the console.");
         if (java)
             jw_note(inquiry, "It was working for the Java method %s.", jw_frame_mention(inquiry->scratch, java));
         advise_update(inquiry);

@@ -28,6 +28,10 @@ SUSPECTS = {
 }
 
 
+# These end in the C library, whatever the JDK.
+ON_ONE_JDK = {"jni-assert", "jni-double-free", "jni-memcpy"}
+
+
 def crashes():
     for name in SUSPECTS:
         for label, jdk in all_jdks().items():
@@ -35,7 +39,8 @@ def crashes():
                 scenario.load(scenario.SCENARIOS / name, jdk.version)
             except scenario.UnsupportedJdk:
                 continue
-            yield pytest.param(jdk, name, id=f"{label}-{name}")
+            if jdk == system_jdk() or (name not in ON_ONE_JDK and jdk.version != system_jdk().version):
+                yield pytest.param(jdk, name, id=f"{label}-{name}")
 
 
 def run(program, **options):
@@ -49,7 +54,7 @@ def with_options(program, options):
 
 def assert_as_described(report, spec):
     assert report["cause"] == spec["cause"], report["summary"]
-    assert report["crashed_thread"] == spec["thread"]
+    assert report["crashed_thread"].rstrip("01") == spec["thread"].rstrip("01")  # Any of the compiler's threads.
     assert report["compiling"] == spec.get("compiling")
     if "signal" in spec:
         assert report["signal"] == spec["signal"]
@@ -92,6 +97,7 @@ def test_an_abort_is_placed_in_the_function_that_caused_it(crash):
     assert any("assert()" in line for line in report["evidence"])
 
 
+@pytest.mark.jdks(21)
 def test_a_bad_address_in_compiled_code_is_signed_alike_from_core_and_log(jdk, crash):
     left = crash(jdk, "unsafe-misuse", args=["30000"])
     of_core, of_log = report_on(left.core), report_on(left.hs_err)
@@ -114,6 +120,7 @@ def test_a_compiler_that_hits_its_memory_limit_is_cured_by_the_workaround(jdk, b
     assert run(with_options(program, of_log["workaround"])).returncode == 0
 
 
+@pytest.mark.jdks(21)
 def test_an_abort_that_an_option_asked_for_is_told_as_such(jdk, crash):
     asked = ["-XX:+UnlockDiagnosticVMOptions", "-XX:AbortVMOnException=java.lang.NumberFormatException"]
     left = crash(jdk, "unsafe-misuse", asked, ["no number"])

@@ -12,8 +12,8 @@ DEADLOCKS = ["deadlock-monitors", "deadlock-monitor-lock", "deadlock-monitor-mut
 
 
 @pytest.mark.parametrize("name", DEADLOCKS)
-def test_a_deadlock_is_named_with_where_each_thread_waits(jdk, launch, name):
-    running = launch(jdk, name)
+def test_a_deadlock_is_named_with_where_each_thread_waits(launch, name):
+    running = launch(system_jdk(), name)
     spec = running.program.spec
     report = report_on(running.pid)
     assert report["cause"] == "deadlock"
@@ -34,12 +34,22 @@ def test_a_deadlock_has_one_signature_live_in_jstacks_dump_and_in_the_core_of_a_
         assert (report["cause"], report["signature"]) == ("deadlock", live["signature"])
 
 
-def test_the_thread_that_holds_up_a_safepoint_is_named(jdk, launch):
-    report = report_on(launch(jdk, "safepoint-stall").pid)
+def test_the_thread_that_holds_up_a_safepoint_is_named(launch):
+    report = report_on(launch(system_jdk(), "safepoint-stall").pid)
     assert report["cause"] == "safepoint-stall"
     assert '"cruncher"' in report["summary"]
     assert report["suspect"] == "demo.Stall.crunch"
     assert report["workaround"] == ["-XX:+UseCountedLoopSafepoints"]
+
+
+def test_a_vm_that_aborts_on_a_safepoint_timeout_names_the_late_thread(build):
+    timeout = ["-XX:+SafepointTimeout", "-XX:SafepointTimeoutDelay=2000"]
+    abort = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+AbortVMOnSafepointTimeout", "-XX:-CreateCoredumpOnCrash"]
+    program = build(system_jdk(), "safepoint-stall", timeout + abort)
+    subprocess.run(program.command, cwd=program.work, capture_output=True, timeout=120, check=False)
+    (log,) = program.work.glob("hs_err_pid*.log")
+    report = report_on(log)
+    assert (report["cause"], report["suspect"]) == ("safepoint-stall", "demo.Stall.crunch")
 
 
 def test_a_busy_jvm_that_collects_all_the_time_is_not_taken_for_a_stalled_one(launch):

@@ -7,11 +7,12 @@ import jsonschema
 from support.product import ROOT, Json, jaywalk
 
 SCHEMA = json.loads((ROOT / "docs" / "explain.schema.json").read_text(encoding="utf-8"))
+VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 
 
 def explain(*arguments: object, status: int = 0) -> Json:
     findings = json.loads(jaywalk("explain", "--format", "json", *arguments, status=status).stdout)
-    jsonschema.validate(findings, SCHEMA)
+    VALIDATOR.validate(findings)
     return findings
 
 
