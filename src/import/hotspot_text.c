@@ -1,5 +1,7 @@
 #include "import/hotspot_text.h"
 
+enum { LAST_TIER = 4 };
+
 jw_frame_mode jw_compiler_named(jw_span text) {
     static const struct {
         const char *start;
@@ -27,8 +29,9 @@ bool jw_read_compile_task(jw_snapshot *snapshot, jw_span task, jw_compilation *c
     compilation->method = jw_keep_java_name(snapshot, (jw_span){word.at, descriptor ? descriptor : word.end});
     compilation->descriptor = descriptor ? jw_keep(snapshot, (jw_span){descriptor, word.end}) : NULL;
     compilation->on_stack_replacement = jw_span_starts(task, "@");
-    if (jw_span_size(before) == 1 && before.at != first.at && *before.at >= '1' && *before.at <= '4')
-        compilation->tier = *before.at - '0';
+    uint64_t tier;
+    if (jw_span_size(before) == 1 && before.at != first.at && jw_match(before, "%u", &tier) && tier <= LAST_TIER)
+        compilation->tier = (int)tier;
     return true;
 }
 

@@ -15,14 +15,21 @@ struct jw_importer {
     jw_reports reports;
 };
 
-/* Saved JSON may have been laid out anew, or have jaywalk's warnings between its lines. */
+/* Moves to the next object that has a schema. It starts a line, and jaywalk's warnings may come before it. */
 static bool find_saved_json(jw_span *text) {
-    jw_take_blanks(text);
-    if (jw_match(*text, "{ \"schema\"") || (jw_match(*text, "{ \"arch\"") && jw_span_find(*text, "\"schema\"")))
+    jw_span before;
+    if (!jw_match(*text, "%s\"schema\"%s", &before, NULL))
+        return false;
+    const char *line = jw_span_find_last(before, "\n{");
+    text->at = line ? line + 1 : before.at;
+    return jw_span_starts(*text, "{");
+}
+
+static bool find_content(jw_importer *importer, jw_span text) {
+    if (!jw_match(text, " { \"schema\"") && jw_find_reports(text, &importer->reports))
         return true;
-    const char *later = jw_span_find(*text, "\n{\"schema\":");
-    text->at = later ? later + 1 : text->end;
-    return later;
+    importer->saved_json = text;
+    return importer->is_saved_json = find_saved_json(&importer->saved_json);
 }
 
 jw_error *jw_importer_open_bytes(jw_bytes bytes, const char *name, jw_importer **importer) {
@@ -30,10 +37,9 @@ jw_error *jw_importer_open_bytes(jw_bytes bytes, const char *name, jw_importer *
     if (!opened)
         return jw_fail_no_memory();
     opened->path = jw_arena_copy(&opened->arena, name);
-    jw_span text = opened->saved_json = jw_plain_text(&opened->arena, bytes);
-    opened->is_saved_json = find_saved_json(&opened->saved_json);
+    jw_span text = jw_plain_text(&opened->arena, bytes);
     jw_error *error = jw_arena_check(&opened->arena);
-    if (!error && !opened->is_saved_json && !jw_find_reports(text, &opened->reports))
+    if (!error && !find_content(opened, text))
         error = jw_fail(JW_ERROR_FORMAT,
                         "%s is of no kind that jaywalk reads. It reads cores, bundles, hs_err files, thread dumps, "
                         "javacores, OpenJ9's crash output and its own JSON.",

@@ -30,7 +30,7 @@ static jw_lock system_monitor(jw_snapshot *snapshot, jw_span text) {
 
 /* The report is a chain: a thread, what it waits for, that lock's owner, what the owner waits for, and so on. */
 static void read_deadlock_line(jw_snapshot *snapshot, jw_javacore_locks *locks, jw_span tag, jw_span text) {
-    jw_javacore_claim *last = locks->has_deadlocked_thread ? &JW_LAST(&locks->claims) : NULL;
+    jw_javacore_claim *last = locks->has_deadlocked_thread && locks->claims.count ? &JW_LAST(&locks->claims) : NULL;
     jw_span name;
     if (jw_span_is(tag, "2LKDEADLOCKTHR") && jw_match(text, "Thread \"%S\" (", &name)) {
         if (last && locks->expects_owner)
@@ -42,8 +42,7 @@ static void read_deadlock_line(jw_snapshot *snapshot, jw_javacore_locks *locks, 
     } else if (last && jw_span_is(tag, "4LKDEADLOCKREG")) {
         last->wait = (jw_wait){JW_WAIT_ENTER, system_monitor(snapshot, text)};
     }
-    if (!jw_span_is(tag, "NULL"))
-        locks->expects_owner = jw_span_is(tag, "3LKDEADLOCKOWN");
+    locks->expects_owner = jw_span_is(tag, "3LKDEADLOCKOWN");
 }
 
 void jw_javacore_lock_line(jw_snapshot *snapshot, jw_javacore_locks *locks, jw_span tag, jw_span text) {

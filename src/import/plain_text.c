@@ -1,5 +1,7 @@
 #include "import/plain_text.h"
 
+#include "import/lines.h"
+
 #include <errno.h>
 #include <iconv.h>
 
@@ -59,16 +61,17 @@ typedef struct {
     bool escapes, lone_returns, no_break_spaces;
 } blemishes;
 
-/* A web page keeps a run of spaces by making some of them no-break ones. In a saved snapshot they are data. */
-static blemishes blemishes_of(jw_span text) {
-    const char *no_break = jw_span_find(text, "\xc2");
-    jw_span from_there = {no_break ? no_break - (no_break > text.at) : text.end, text.end};
-    return (blemishes){
-        .escapes = jw_span_find(text, "\x1b"),
-        .lone_returns = !jw_span_find(text, "\n") && jw_span_find(text, "\r"),
-        .no_break_spaces = !jw_span_starts(text, "{\"schema\"") && (jw_span_find(from_there, NO_BREAK_SPACE " ") ||
-                                                                    jw_span_find(from_there, "\n" NO_BREAK_SPACE)),
-    };
+/* Text from a web page has no-break spaces for spaces. One after a quote may just be part of a name. */
+static bool has_no_break_spaces(jw_span text) {
+    for (const char *found; (found = jw_span_find(text, "\xc2"));) {
+        jw_span line = {jw_line_start(text, found), jw_span_find((jw_span){found, text.end}, "\n")};
+        line.end = line.end ? line.end : text.end;
+        jw_span before;
+        if (jw_match(line, "%s" NO_BREAK_SPACE, &before) && !jw_span_find(before, "\""))
+            return true;
+        text.at = line.end;
+    }
+    return false;
 }
 
 static jw_span cleaned(jw_arena *arena, jw_span text, blemishes found) {
@@ -94,6 +97,10 @@ jw_span jw_plain_text(jw_arena *arena, jw_bytes bytes) {
     if (encoding)
         text = from_utf16(arena, text, encoding);
     jw_take(&text, "\xef\xbb\xbf");
-    blemishes found = blemishes_of(text);
+    blemishes found = {
+        .escapes = jw_span_find(text, "\x1b"),
+        .lone_returns = !jw_span_find(text, "\n") && jw_span_find(text, "\r"),
+        .no_break_spaces = has_no_break_spaces(text),
+    };
     return found.escapes || found.lone_returns || found.no_break_spaces ? cleaned(arena, text, found) : text;
 }

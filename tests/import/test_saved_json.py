@@ -31,6 +31,11 @@ def test_another_tool_may_lay_it_out_anew(layout, read):
     assert read(json.dumps(json.loads(SCHEMA_1), **layout)) == read(SCHEMA_1)
 
 
+def test_the_schema_may_come_last_and_text_may_stand_around_it(read):
+    backwards = json.dumps(dict(reversed(json.loads(SCHEMA_1).items())), indent=2)
+    assert read(f"See:\n```json\n{backwards}\n```\n") == read(SCHEMA_1)
+
+
 def test_a_series_reads_back_as_it_was_written_with_warnings_between_its_lines(tmp_path):
     outputs = [jaywalk("stack", "--format", "json", path) for path in sorted(SAMPLES.glob("*/*"))]
     saved = "a warning\n" + "".join(output.stdout + output.stderr for output in outputs)

@@ -141,7 +141,9 @@ def test_the_details_of_threads_frames_and_locks(read):
     assert pick(collector, "role state complete") == ("gc", None, False)
 
 
-@pytest.mark.parametrize("name", ["", 'a" #7 prio=1 "b', "two\nlines", "ends\n", "Full thread dump of a VM", "wörker"])
+@pytest.mark.parametrize(
+    "name", ["", 'a" #7 prio=1 "b', "two\nlines", "ends\n", "Full thread dump of a VM", "wör\u00a0ker"]
+)
 def test_a_thread_may_have_any_name(name, read):
     snapshot = read(JSTACK.replace('"idle"', f'"{name}"'))
     assert pick(snapshot["threads"][2], "name tid") == (name, 4262)
