@@ -20,6 +20,7 @@ enum {
     EXIT_NOT_FOUND = 127,
     GRACE_MS = 5000,      /* From SIGTERM to SIGKILL, after a timeout. */
     KILL_AGAIN_MS = 100,  /* A process may have forked just as it was killed. */
+    MAX_KILLS = 50,       /* What is stuck in the kernel must not hold up a CI job for ever. */
     EVENTS_PER_TURN = 64, /* A storm of stops must not starve signals and the timeout. */
 };
 
@@ -30,6 +31,7 @@ typedef struct {
     int relay;
     jw_watcher_news news;
     uint64_t deadline_ns; /* For the next step of the timeout; 0 if there is none. */
+    int timeout_steps;
     bool finished;
     /* Signals that we received too, so they went to the whole process group, and the command has them. */
     struct {
@@ -121,7 +123,7 @@ static void read_relayed_signal(watcher *self) {
 static void take_timeout_step(watcher *self) {
     JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
     jw_pids processes = jw_list_descendants(&scratch, getpid());
-    bool first = !self->news.outcome.timed_out;
+    bool first = !self->timeout_steps++;
     self->news.outcome.timed_out = true;
     if (first)
         JW_EACH (pid, &processes)
@@ -174,7 +176,13 @@ static void stay_behind(watcher *self) {
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 }
 
+/* After a timeout, the relay waits until nothing is left. */
+static bool outcome_is_due(const watcher *self) {
+    return self->timeout_steps ? self->finished || self->timeout_steps > MAX_KILLS : self->news.ended;
+}
+
 static void tell_outcome(watcher *self) {
+    self->news.ended = true;
     self->news.watcher_stays = !self->finished;
     send(self->channel, &self->news, sizeof self->news, MSG_NOSIGNAL);
     kill(self->relay, SIGCONT); /* In case the command was killed while it was stopped. */
@@ -225,8 +233,7 @@ void jw_watch(const jw_supervision *supervision, const jw_inheritance *inheritan
         wait_for_work(&self, busy);
         busy = handle_events(&self);
         jw_roster_sweep_if_due(&self.tracer.roster);
-        /* After a timeout, the relay waits until nothing is left. */
-        if (self.news.ended && self.channel >= 0 && (self.finished || !self.news.outcome.timed_out))
+        if (self.channel >= 0 && outcome_is_due(&self))
             tell_outcome(&self);
         if (self.deadline_ns && !self.finished && jw_now_ns() >= self.deadline_ns)
             take_timeout_step(&self);
