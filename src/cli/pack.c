@@ -18,7 +18,7 @@ typedef struct {
     cli_list lib_paths;
     jw_options options;
     jw_pack_options how;
-    uint64_t shown_ns; /* When progress was last shown; 0 if never. */
+    uint64_t shown_ns; /* When progress was last shown. */
 } request;
 
 static bool is_same_file(const char *path, const char *other) {
@@ -54,14 +54,25 @@ static void parse(request *asked, int argc, char **argv) {
         cli_usage_error(&command, "a bundle is not text. Name a file with -o, or redirect the output.");
 }
 
+/* Replaces the terminal's current line. */
+JW_PRINTF(1, 2) static void show_status(const char *format, ...) {
+    if (!isatty(STDERR_FILENO))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("\r\033[K", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fflush(stderr);
+}
+
 static void show_progress(void *context, uint64_t done, uint64_t total) {
     request *asked = context;
     if (jw_now_ns() - asked->shown_ns < PROGRESS_INTERVAL_NS)
         return;
     asked->shown_ns = jw_now_ns();
-    fprintf(stderr, "\rjaywalk: packed %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)", done / JW_MIB, total / JW_MIB,
-            done * 100 / JW_MAX(total, 1));
-    fflush(stderr);
+    show_status("jaywalk: packed %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)", done / JW_MIB, total / JW_MIB,
+                done * 100 / JW_MAX(total, 1));
 }
 
 static jw_error *open_target(const request *asked, jw_input **input, jw_target **target) {
@@ -76,6 +87,7 @@ static jw_error *open_target(const request *asked, jw_input **input, jw_target *
                        "%s is not a core, and pack takes a core or a process. A bundle or a text dump "
                        "can be sent as it is.",
                        asked->operand);
+    show_status("jaywalk: reading the core...");
     return jw_target_open_core(*input, &asked->options, target);
 }
 
@@ -108,17 +120,17 @@ static void report(const request *asked, const jw_snapshot *snapshot, const char
 int command_pack(int argc, char **argv) {
     request asked = {.options = JW_OPTIONS_INIT};
     parse(&asked, argc, argv);
-    asked.how.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    asked.how.progress = show_progress;
     asked.how.context = &asked;
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like any other. */
     jw_input *input = NULL;
     jw_target *target = NULL;
     jw_snapshot *snapshot = NULL;
     jw_error *error = open_target(&asked, &input, &target);
+    show_status("jaywalk: walking the stacks...");
     if (!error)
         error = jw_pack(target, &asked.options, &asked.how, asked.output, &snapshot);
-    if (asked.shown_ns)
-        fputs("\r\033[K", stderr);
+    show_status("%s", "");
     if (!error)
         report(&asked, snapshot, jw_target_about(target)->executable);
     jw_snapshot_free(snapshot);

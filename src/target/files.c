@@ -11,7 +11,7 @@
 enum { MAX_LINKS = 40 };
 
 /* Stands in the tables for a file that was sought and not found. */
-static const jw_file absent;
+static const jw_file absent = {0};
 
 /* The size rules out most of /proc and /sys, where a read can block. */
 static bool is_regular(const struct stat *status) {

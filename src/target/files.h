@@ -19,11 +19,6 @@ jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const
 /* Adds the mapping's file to the missing files, with a warning. */
 void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const char *rejected);
 
-/* Whether two mappings are of one file. */
-static inline bool jw_same_file(const jw_mapping *a, const jw_mapping *b) {
-    return a->path == b->path && a->inode == b->inode && a->deleted == b->deleted;
-}
-
 /* The first page of the mapping's file, if the target holds it and it is ELF. Returns where it is mapped, or 0. */
 jw_addr jw_read_library_head(jw_target *target, const jw_mapping *mapping, uint8_t page[JW_PAGE]);
 /* False if what the target holds of the mapping's file shows that `file` is another. */

@@ -13,6 +13,10 @@ static bool same_bytes(jw_bytes a, jw_bytes b) {
     return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static bool same_file(const jw_mapping *a, const jw_mapping *b) {
+    return a->path == b->path && a->inode == b->inode && a->deleted == b->deleted;
+}
+
 /* A separate debug file has the library's build-id, but not its content. */
 static bool same_segments(jw_bytes mapped, jw_bytes file) {
     Elf64_Phdr a, b;
@@ -51,7 +55,7 @@ static bool library_agrees(jw_bytes head, const jw_file *file) {
 static bool data_agrees(jw_target *target, const jw_mapping *mapping, const jw_file *file) {
     tally words = {0};
     JW_EACH (part, &target->info.mappings) {
-        if (!jw_same_file(part, mapping))
+        if (!same_file(part, mapping))
             continue;
         if (part->readable && part->offset >= file->bytes.size)
             return false;
@@ -60,13 +64,19 @@ static bool data_agrees(jw_target *target, const jw_mapping *mapping, const jw_f
     return words.same * 4 >= words.different;
 }
 
-jw_addr jw_read_library_head(jw_target *target, const jw_mapping *mapping, uint8_t page[JW_PAGE]) {
+static const jw_mapping *first_part(jw_target *target, const jw_mapping *mapping) {
+    if (mapping->offset == 0)
+        return mapping;
     JW_EACH (part, &target->info.mappings)
-        if (jw_same_file(part, mapping) && part->offset == 0 &&
-            target->backend->read_held(target, part->range.start, page, JW_PAGE) &&
-            jw_is_elf((jw_bytes){page, JW_PAGE}))
-            return part->range.start;
-    return 0;
+        if (same_file(part, mapping) && part->offset == 0)
+            return part;
+    return NULL;
+}
+
+jw_addr jw_read_library_head(jw_target *target, const jw_mapping *mapping, uint8_t page[JW_PAGE]) {
+    const jw_mapping *first = first_part(target, mapping);
+    bool held = first && target->backend->read_held(target, first->range.start, page, JW_PAGE);
+    return held && jw_is_elf((jw_bytes){page, JW_PAGE}) ? first->range.start : 0;
 }
 
 bool jw_file_agrees(jw_target *target, const jw_mapping *mapping, const jw_file *file) {

@@ -52,15 +52,15 @@ static void read_command(jw_arena *arena, jw_jvm *jvm) {
     jw_strings words = {0};
     for (size_t at = 0; line && at < size; at += strlen(line + at) + 1)
         JW_PUSH(arena, &words, line + at);
-    if (!words.count)
+    if (!line || !words.count)
         return;
-    const char *program = jw_base_name(words.items[0]);
+    const char *program = jw_base_name(line);
     size_t main = jw_equals(program, "java") ? jw_find_main(words.items, words.count) : 0;
     if (main == words.count)
         main = 0; /* It is in an @argument file. */
     const char *name = main ? words.items[main] : program;
     name += jw_starts_with(name, "--module=") ? strlen("--module=") : 0;
-    jvm->main = jw_text_from_utf8(arena, name, strlen(name));
+    jvm->main = name ? jw_text_from_utf8(arena, name, strlen(name)) : NULL;
     for (size_t i = main + 2; i < words.count; i++)
         line[words.items[i] - line - 1] = ' ';
     const char *rest = main + 1 < words.count ? words.items[main + 1] : "";
