@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MAX_SAMPLES = 1000000000, MAX_INTERVAL_MS = 86400000, DEFAULT_INTERVAL_MS = 1000, MAX_WARNINGS = 1000 };
+enum { OUTPUT_BUFFER_SIZE = 64 * 1024 };
 
 static const char *const format_names[] = {
     [JW_FORMAT_TEXT] = "text",
@@ -215,6 +216,8 @@ static jw_error *sample_operands(job *work, char **operands) {
 }
 
 static jw_error *write_stacks(const request *asked, char **operands, FILE *out) {
+    static char buffer[OUTPUT_BUFFER_SIZE];
+    setvbuf(out, buffer, _IOFBF, sizeof buffer);
     /* jstack's layout shows native frames only among "all". */
     bool all = asked->all || (asked->native_only && asked->format == JW_FORMAT_JSTACK);
     unsigned flags = (all ? JW_WRITE_ALL : 0u) | (cli_terminal(out).colour ? JW_WRITE_COLOUR : 0u);

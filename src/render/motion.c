@@ -1,9 +1,8 @@
 #include "render/motion.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "render/words.h"
-
-#include <string.h>
 
 /* Past this many, threads that have ended are forgotten, so that a process that keeps making them costs no more. */
 enum { MAX_ENDED_TRACKS = 1000, MAX_NAME_COLUMN = 40 };
@@ -38,10 +37,13 @@ static uint64_t stack_hash_of(const jw_thread *thread) {
     return hash;
 }
 
-/* The innermost Java frame says more than the system call above it. */
+/* The innermost Java frame says more than the native ones above it, and those more than the C library's. */
 static const char *where_is(jw_arena *arena, const jw_thread *thread) {
     JW_EACH (frame, &thread->frames)
         if ((*frame)->kind == JW_FRAME_JAVA && !(*frame)->hidden)
+            return jw_words_frame(arena, *frame);
+    JW_EACH (frame, &thread->frames)
+        if (!jw_starts_with((*frame)->module, "libc.so") && !jw_starts_with((*frame)->module, "libpthread"))
             return jw_words_frame(arena, *frame);
     return thread->frames.count ? jw_words_frame(arena, thread->frames.items[0]) : "";
 }

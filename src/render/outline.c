@@ -43,11 +43,13 @@ static jw_rank rank_of(const builder *b, const jw_thread *thread) {
         return JW_RANK_DEADLOCKED;
     if (jw_map_get(&b->blockers, (uintptr_t)thread))
         return JW_RANK_BLOCKING;
+    if (thread->mounted)
+        return JW_RANK_CARRIER;
     if (jw_thread_blocker(thread) || thread->state == JW_STATE_BLOCKED)
         return JW_RANK_BLOCKED;
     if (!b->rows.frame_count && !thread->compiling.method)
         return JW_RANK_EMPTY;
-    if (thread->compiling.method)
+    if (thread->compiling.method || (b->rows.snapshot->vm.operation && jw_equals(thread->name, "VM Thread")))
         return JW_RANK_RUNNING;
     if (thread->role == JW_ROLE_NATIVE)
         return JW_RANK_NATIVE;
@@ -191,8 +193,11 @@ static void add_alerts(builder *b, const jw_snapshot *snapshot) {
     }
     JW_EACH (cycle, &snapshot->deadlocks)
         add_deadlock(b, cycle);
-    if (snapshot->vm.safepoint == JW_SAFEPOINT_PENDING) {
-        const char *parts[] = {"The VM is waiting for its threads to reach a safepoint", snapshot->vm.operation};
+    bool is_pending = snapshot->vm.safepoint == JW_SAFEPOINT_PENDING;
+    if (is_pending || (snapshot->vm.safepoint == JW_SAFEPOINT_REACHED && snapshot->vm.operation)) {
+        const char *parts[] = {is_pending ? "The VM is waiting for its threads to reach a safepoint"
+                                          : "The VM has stopped its threads at a safepoint",
+                               snapshot->vm.operation};
         JW_PUSH(arena, &b->outline->alerts, (jw_alert){jw_words_list(arena, ", for ", parts, JW_COUNT(parts))});
     }
 }

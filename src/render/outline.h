@@ -14,6 +14,7 @@ typedef enum {
     JW_RANK_BLOCKED,
     JW_RANK_RUNNING,
     JW_RANK_WAITING,
+    JW_RANK_CARRIER, /* Its virtual thread shows its frames too. */
     JW_RANK_NATIVE,
     JW_RANK_VM,
     JW_RANK_EMPTY, /* It has no frames to show. */

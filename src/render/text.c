@@ -12,6 +12,16 @@ typedef struct {
     size_t name, place;
 } columns;
 
+/* Most lines recur from stack to stack, so each is laid out once, in `page`, and then copied. */
+typedef struct {
+    const jw_terminal *out;
+    jw_arena arena;
+    jw_map lines;
+    jw_terminal page;
+    char *page_text;
+    size_t page_size;
+} writer;
+
 static const jw_style state_styles[] = {
     [JW_STATE_RUNNABLE] = JW_STYLE_GOOD,
     [JW_STATE_BLOCKED] = JW_STYLE_ALARM,
@@ -64,15 +74,12 @@ static void put_frame(const jw_terminal *out, const jw_row *row, columns widths)
     size_t place_column = KIND_COLUMN + widths.name + GAP;
     size_t reached = put_cell(out, strlen(kind), KIND_COLUMN, style, row->text);
     reached = put_cell(out, reached, place_column, JW_STYLE_PLAIN, row->place);
-    put_cell(out, reached, place_column + (widths.place ? widths.place + GAP : 0), JW_STYLE_DIM, row->note);
+    /* A library's name stands in for the source line that is not known. */
+    bool is_place = !widths.place || (!*row->place && row->frame_kind != JW_FRAME_JAVA);
+    put_cell(out, reached, place_column + (is_place ? 0 : widths.place + GAP), JW_STYLE_DIM, row->note);
 }
 
-/* `bracket` is NULL outside a fold. */
-static void put_row(const jw_terminal *out, const char *bracket, const jw_row *row, columns widths) {
-    if (row->kind == JW_ROW_FAULT)
-        jw_put(out, JW_STYLE_ALARM, "  → ");
-    else
-        jw_put(out, bracket ? JW_STYLE_NOTICE : JW_STYLE_PLAIN, jw_or(bracket, "    "));
+static void lay_out(const jw_terminal *out, const jw_row *row, columns widths) {
     if (jw_row_is_frame(row)) {
         put_frame(out, row, widths);
     } else {
@@ -82,25 +89,48 @@ static void put_row(const jw_terminal *out, const char *bracket, const jw_row *r
     jw_end_line(out);
 }
 
-static void put_rows(const jw_terminal *out, const jw_group *group) {
+static const char *line_of(writer *w, const jw_row *row, columns widths) {
+    _Static_assert(MAX_NAME_COLUMN < 128 && MAX_PLACE_COLUMN < 64, "the widths fit below an address");
+    uint64_t key = (uint64_t)(uintptr_t)row << 13 | widths.name << 6 | widths.place;
+    const char *line = jw_map_get(&w->lines, key);
+    if (line)
+        return line;
+    rewind(w->page.file);
+    lay_out(&w->page, row, widths);
+    w->arena.exhausted |= fflush(w->page.file) != 0;
+    line = jw_arena_copy_bytes(&w->arena, w->page_text, w->page_size);
+    jw_map_put(&w->arena, &w->lines, key, line);
+    return line;
+}
+
+/* `bracket` is NULL outside a fold. */
+static void put_row(writer *w, const char *bracket, const jw_row *row, columns widths) {
+    if (row->kind == JW_ROW_FAULT)
+        jw_put(w->out, JW_STYLE_ALARM, "  → ");
+    else
+        jw_put(w->out, bracket ? JW_STYLE_NOTICE : JW_STYLE_PLAIN, jw_or(bracket, "    "));
+    fputs_unlocked(line_of(w, row, widths), w->out->file);
+}
+
+static void put_rows(writer *w, const jw_group *group) {
     columns widths = measure(group);
     const jw_row *const *rows = group->rows.items;
     size_t next = 0;
     JW_EACH (fold, &group->folds) {
         for (; next < fold->start; next++)
-            put_row(out, NULL, rows[next], widths);
+            put_row(w, NULL, rows[next], widths);
         size_t frames = 0;
         for (; next < fold->start + fold->period; next++) {
-            put_row(out, next == fold->start ? "  ┌ " : "  │ ", rows[next], widths);
+            put_row(w, next == fold->start ? "  ┌ " : "  │ ", rows[next], widths);
             frames += jw_row_is_frame(rows[next]);
         }
         if (frames > 1)
-            jw_put_line(out, JW_STYLE_NOTICE, "  └ these %zu frames, %zu times", frames, fold->repeats);
+            jw_put_line(w->out, JW_STYLE_NOTICE, "  └ these %zu frames, %zu times", frames, fold->repeats);
         else
-            jw_put_line(out, JW_STYLE_NOTICE, "  └ %zu times", fold->repeats);
+            jw_put_line(w->out, JW_STYLE_NOTICE, "  └ %zu times", fold->repeats);
     }
     for (; next < group->rows.count; next++)
-        put_row(out, NULL, rows[next], widths);
+        put_row(w, NULL, rows[next], widths);
 }
 
 static void put_after(const jw_terminal *out, const char *separator, jw_style style, const char *text) {
@@ -110,16 +140,16 @@ static void put_after(const jw_terminal *out, const char *separator, jw_style st
     jw_put(out, style, text);
 }
 
-static void put_group(const jw_terminal *out, const jw_group *group) {
+static void put_heading(const jw_terminal *out, const jw_group *group) {
     jw_put(out, JW_STYLE_BOLD, group->title);
     put_after(out, " ", JW_STYLE_DIM, group->details);
     put_after(out, " ", state_styles[group->state], jw_name_of(&jw_state_names, group->state));
     put_after(out, " — ", JW_STYLE_ALARM, group->alarm);
     jw_end_line(out);
-    put_rows(out, group);
 }
 
-static void put_outline(const jw_terminal *out, const jw_outline *outline) {
+static void put_outline(writer *w, const jw_outline *outline) {
+    const jw_terminal *out = w->out;
     jw_put_line(out, JW_STYLE_BOLD, "%s", outline->headline);
     JW_EACH (alert, &outline->alerts) {
         jw_end_line(out);
@@ -129,14 +159,25 @@ static void put_outline(const jw_terminal *out, const jw_outline *outline) {
     }
     JW_EACH (group, &outline->groups) {
         jw_end_line(out);
-        put_group(out, *group);
+        put_heading(out, *group);
+        put_rows(w, *group);
     }
 }
 
+static void release(writer *w) {
+    if (w->page.file)
+        fclose(w->page.file);
+    free(w->page_text);
+    jw_arena_free(&w->arena);
+}
+
 jw_error *jw_write_text(const jw_terminal *out, const jw_snapshot *snapshot, bool all) {
-    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    JW_CLEANUP(release) writer w = {out};
+    w.page = (jw_terminal){open_memstream(&w.page_text, &w.page_size), out->colour};
+    if (!w.page.file)
+        return jw_fail_no_memory();
     jw_outline outline;
-    JW_TRY(jw_outline_make(&arena, snapshot, all, &outline));
-    put_outline(out, &outline);
-    return NULL;
+    JW_TRY(jw_outline_make(&w.arena, snapshot, all, &outline));
+    put_outline(&w, &outline);
+    return jw_arena_check(&w.arena);
 }

@@ -1,6 +1,7 @@
 """The options of jaywalk stack."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -134,3 +135,17 @@ def test_sampling_a_jvm_tells_busy_threads_from_resting_ones(launch):
     moved, rest = shown[shown.index("20 samples over") :].split("did not move")
     assert float(re.search(rf'([\d.]+) ms CPU.*"{jvm.program.spec["thread"]}"', moved)[1]) > 0
     assert '"Finalizer"' in rest
+
+
+@pytest.mark.parametrize("format_name", ["text", "json", "folded"])
+def test_memory_does_not_grow_with_the_number_of_samples(sleeper, format_name):
+    def peak_kib(count):
+        command = [JAYWALK, "stack", f"--format={format_name}", f"--repeat={count}", "--interval=0", str(sleeper.pid)]
+        environment = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"}
+        sampler = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+        _, status, usage = os.wait4(sampler.pid, 0)
+        sampler.returncode = status
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak_kib(3000) - peak_kib(10) < 4096

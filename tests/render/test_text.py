@@ -161,3 +161,11 @@ def test_samples_of_different_processes_are_each_shown_and_not_compared(tmp_path
     assert '"a"' in shown
     assert '"b"' in shown
     assert "move" not in shown
+
+
+@pytest.mark.parametrize(("safepoint", "words"), [("pending", "waiting for its threads"), ("reached", "has stopped")])
+def test_a_safepoint_is_named_and_the_vm_thread_comes_forward(text, safepoint, words):
+    vm = {"kind": "hotspot", "safepoint": safepoint, "operation": "G1CollectFull"}
+    shown = headings(text(thread("a", RUN, state="WAITING"), thread("VM Thread", native("work"), role="vm"), vm=vm))
+    assert re.search(f"{words}.*, for G1CollectFull", shown[0])
+    assert shown[1].startswith('"VM Thread"')
