@@ -128,9 +128,10 @@ static void add_frames(jw_rows *rows, const jw_thread *thread) {
             add_sentence(rows, JW_ROW_REMARK, "the frames below are its carrier's");
         const jw_frame *frame = thread->frames.items[i];
         const jw_lock *lock = jw_next_lock(&held, i);
-        if (rows->all || lock || frame == fault || !jw_is_plumbing(thread, i))
-            add_frame(rows, frame, frame == fault);
-        if (frame == fault)
+        bool faulted = fault && frame == fault;
+        if (rows->all || lock || faulted || !jw_is_plumbing(thread, i))
+            add_frame(rows, frame, faulted);
+        if (faulted)
             fault = NULL;
         for (; lock; lock = jw_next_lock(&held, i))
             add_held(rows, thread, lock);
