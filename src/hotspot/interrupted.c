@@ -67,11 +67,51 @@ static bool at_return(const hs_simulation *simulation) {
            take(simulation, caller);
 }
 
+/* A frame whose method is running, rather than waiting for one that it has called, has no last sp. */
+static bool is_running_frame(const hs_simulation *simulation) {
+    const hs_interpreter_slots *slots = simulation->vm->slots;
+    uint64_t last_sp;
+    return jw_hs_simulated_word(simulation, hs_slot(fp_of(simulation), slots->last_sp), &last_sp) && !last_sp &&
+           jw_hs_method(simulation->vm, word_at(simulation, fp_of(simulation), slots->method));
+}
+
+/* Some CPUs push a frame slot by slot; others move sp first, and then fill the slots in. */
+static bool has_built_frame(const hs_simulation *simulation, const search *paths) {
+    const hs_interpreter_slots *slots = simulation->vm->slots;
+    const jw_arch *arch = simulation->vm->cpu->arch;
+    jw_addr fp = fp_of(simulation);
+    if (fp != jw_register(paths->start, arch->fp) || jw_register(paths->start, arch->sp) > hs_slot(fp, slots->monitor_top))
+        return true;
+    for (size_t i = 0; i < simulation->store_count; i++)
+        if (simulation->stores[i].address == hs_slot(fp, slots->method) ||
+            simulation->stores[i].address == hs_slot(fp, slots->sender_sp))
+            return true;
+    return false;
+}
+
+/* The interpreter's frame is either as it was at the start, or has been built on the way. */
+static bool take_interpreter_frame(const hs_simulation *simulation, search *paths) {
+    jw_addr fp = fp_of(simulation);
+    if (!has_built_frame(simulation, paths)) {
+        jw_vm_frame frame = {paths->start->pc, jw_register(paths->start, simulation->vm->cpu->arch->sp), fp};
+        return paths->way->is_whole = jw_hs_is_sound(simulation->vm, frame, simulation->stack, CHECKED_CALLERS);
+    }
+    jw_vm_frame caller = linked_at(simulation, fp);
+    caller.sp = word_at(simulation, fp, simulation->vm->slots->sender_sp);
+    return take_if_sound(simulation, caller);
+}
+
+static bool in_running_frame(const hs_simulation *simulation, search *paths) {
+    return is_running_frame(simulation) && take_interpreter_frame(simulation, paths);
+}
+
 static bool at_call(const hs_simulation *simulation, search *paths) {
     switch (paths->blob->kind) {
     case HS_BLOB_COMPILED:
         return jw_hs_is_described(simulation->vm, paths->blob, simulation->registers.pc) &&
                take_caller_of_whole_frame(simulation);
+    case HS_BLOB_INTERPRETER:
+        return in_running_frame(simulation, paths);
     case HS_BLOB_EXCEPTION:
     case HS_BLOB_DEOPTIMIZATION: /* These never return to their caller. */
         return take_caller_of_whole_frame(simulation);
@@ -81,42 +121,6 @@ static bool at_call(const hs_simulation *simulation, search *paths) {
     }
 }
 
-/* A frame whose method is running, rather than waiting for one that it has called, has no last sp. */
-static bool is_running_frame(const hs_simulation *simulation, jw_addr fp) {
-    uint64_t last_sp;
-    return jw_hs_simulated_word(simulation, hs_slot(fp, simulation->vm->slots->last_sp), &last_sp) && !last_sp &&
-           jw_hs_method(simulation->vm, word_at(simulation, fp, simulation->vm->slots->method));
-}
-
-static bool was_whole_at_start(const hs_simulation *simulation, search *paths) {
-    const jw_arch *arch = simulation->vm->cpu->arch;
-    jw_addr fp = jw_register(paths->start, arch->fp), sp = jw_register(paths->start, arch->sp);
-    /* An entry that sets sp first, and then fills the frame in, stores the method on the way. */
-    for (size_t i = 0; i < simulation->store_count; i++)
-        if (simulation->stores[i].address == hs_slot(fp, simulation->vm->slots->method) ||
-            simulation->stores[i].address == hs_slot(fp, simulation->vm->slots->sender_sp))
-            return false;
-    paths->way->is_whole =
-        fp == fp_of(simulation) && sp <= hs_slot(fp, simulation->vm->slots->monitor_top) &&
-        jw_hs_is_sound(simulation->vm, (jw_vm_frame){paths->start->pc, sp, fp}, simulation->stack, CHECKED_CALLERS);
-    return paths->way->is_whole;
-}
-
-/* The interpreter goes on to the next bytecode, in a frame that it had or has built on the way. */
-static bool at_dispatch(const hs_simulation *simulation, search *paths) {
-    jw_addr fp = fp_of(simulation);
-    if (is_running_frame(simulation, fp) && was_whole_at_start(simulation, paths))
-        return true;
-    bool is_new =
-        fp != jw_register(paths->start, simulation->vm->cpu->arch->fp) ||
-        hs_slot(fp, simulation->vm->slots->monitor_top) < jw_register(paths->start, simulation->vm->cpu->arch->sp);
-    uint64_t last_sp;
-    jw_vm_frame caller = linked_at(simulation, fp);
-    caller.sp = word_at(simulation, fp, simulation->vm->slots->sender_sp);
-    return is_new && jw_hs_simulated_word(simulation, hs_slot(fp, simulation->vm->slots->last_sp), &last_sp) &&
-           !last_sp && take_if_sound(simulation, caller);
-}
-
 static bool at_exit(const hs_simulation *simulation, search *paths) {
     jw_hotspot *vm = simulation->vm;
     const hs_blob *target = jw_hs_blob_at(vm, simulation->exit_target);
@@ -124,7 +128,7 @@ static bool at_exit(const hs_simulation *simulation, search *paths) {
         return false; /* A switch. */
     if (target && target->kind == HS_BLOB_EXCEPTION && paths->blob->kind == HS_BLOB_COMPILED)
         return take_caller_of_whole_frame(simulation);
-    if (paths->blob->kind == HS_BLOB_INTERPRETER && at_dispatch(simulation, paths))
+    if (paths->blob->kind == HS_BLOB_INTERPRETER && in_running_frame(simulation, paths))
         return true;
 
     /* Into the interpreter, sp has moved to make room for arguments, and the caller's is in a register. */
@@ -150,7 +154,7 @@ static bool on_event(hs_simulation *simulation, hs_event event) {
     case HS_AT_EXIT:
         return at_exit(simulation, paths);
     default:
-        return paths->blob->kind == HS_BLOB_INTERPRETER && was_whole_at_start(simulation, paths);
+        return paths->blob->kind == HS_BLOB_INTERPRETER && take_interpreter_frame(simulation, paths);
     }
 }
 
@@ -184,7 +188,7 @@ bool jw_hs_find_way_out(jw_hotspot *vm, const jw_walk *walk, const hs_blob *blob
     /* No path leaves, as from an endless loop. */
     start(&simulation, vm, walk, blob);
     if (blob->kind == HS_BLOB_INTERPRETER)
-        return is_running_frame(&simulation, fp_of(&simulation)) && was_whole_at_start(&simulation, &paths);
+        return in_running_frame(&simulation, &paths);
     if (simulation.registers.pc >= blob->frame_complete && take_caller_of_whole_frame(&simulation))
         return true;
     way->trust = JW_TRUST_FRAME_POINTER;

@@ -26,6 +26,8 @@ static jw_step move_to(const jw_hotspot *vm, jw_walk *walk, jw_vm_frame frame, j
     walk->position.exact = false;
     walk->position.trust = JW_TRUST_VM;
     walk->arrival = arrival;
+    if (walk->anchor.sp <= frame.sp)
+        walk->anchor = (jw_vm_frame){0};
     return STEPPED;
 }
 
@@ -166,7 +168,6 @@ static bool step_from_anchor(jw_hotspot *vm, jw_walk *walk, const hs_blob *blob,
         (unwound.kind == HS_FRAME_STUB && !jw_hs_is_sound(vm, unwound.caller, walk->stack, 0)))
         return false;
     move_to(vm, walk, frame, JW_FROM_JAVA);
-    walk->anchor = (jw_vm_frame){0};
     *step = step_over(vm, walk, &unwound);
     return true;
 }
@@ -195,10 +196,9 @@ jw_step jw_hotspot_step(jw_hotspot *vm, jw_walk *walk) {
     jw_step step = STEPPED;
     if (site->blob->kind == HS_BLOB_DEOPTIMIZATION && step_over_deoptimization(vm, walk, site))
         return step;
-    if (walk->anchor.sp && !walk->position.exact && step_from_anchor(vm, walk, site->blob, &step))
+    bool has_called_out = walk->arrival == JW_FROM_NATIVE && !walk->position.exact;
+    if (walk->anchor.sp && has_called_out && step_from_anchor(vm, walk, site->blob, &step))
         return step;
-    if (walk->anchor.sp && site->blob->kind != HS_BLOB_STUB && site->blob->kind != HS_BLOB_UPCALL)
-        walk->anchor = (jw_vm_frame){0}; /* It is this frame's own, and is being set or cleared. */
     if (may_be_at_rest(vm, walk, site) && !jw_hs_unwind(vm, frame, walk->stack, &unwound))
         return step_over(vm, walk, &unwound);
     return step_out_of_interrupted(vm, walk, site);

@@ -82,6 +82,16 @@ static bool is_fatal(int signal) {
            signal == SIGABRT;
 }
 
+/* A scan that has passed over part of the stack may have passed over frames. */
+static bool guess_step(jw_pass *pass, jw_walk *walk, const char *reason) {
+    jw_addr sp = sp_at(pass, &walk->position);
+    if (!jw_native_guess_step(pass->walker->native, &walk->position, walk->stack))
+        return false;
+    if (walk->position.trust == JW_TRUST_SCAN && sp_at(pass, &walk->position) > sp + JW_WORD)
+        jw_snapshot_add_gap(pass->snapshot, walk->thread, reason);
+    return true;
+}
+
 static jw_step native_step(jw_pass *pass, jw_subject *subject) {
     jw_native *native = pass->walker->native;
     jw_walk *walk = &subject->walk;
@@ -95,7 +105,7 @@ static jw_step native_step(jw_pass *pass, jw_subject *subject) {
     bool can_stop = subject->task && subject->task->resting && !subject->task->problem;
     if (step.outcome == JW_STEP_FAILED && can_stop)
         step.outcome = JW_STEP_NEEDS_REGISTER; /* A guess needs the frame pointer. */
-    if (step.outcome == JW_STEP_FAILED && jw_native_guess_step(native, &walk->position, walk->stack))
+    if (step.outcome == JW_STEP_FAILED && guess_step(pass, walk, step.reason))
         step = (jw_step){JW_STEP_CALLER};
     if (!pass->walker->vm || step.outcome > JW_STEP_ROOT)
         return step;
@@ -136,8 +146,6 @@ static jw_step take_step(jw_pass *pass, jw_subject *subject) {
         subject->fault.frame = thread->frames.items[first];
         subject->fault.sp = sp_at(pass, &from);
     }
-    if (from.trust == JW_TRUST_SCAN && !thread->stop_reason)
-        thread->stop_reason = "some frames were found by scanning the stack, so others may be missing";
     if (pass->walker->options.trace)
         trace(pass, subject, &from, first, step);
     return step;

@@ -1,0 +1,52 @@
+"""Samples busy JVMs: how many walks are complete, and whether any shows a call that the program cannot make."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from support import scenario
+from support.jdks import all_jdks
+from support.sampling import Tally, sample
+
+WORKLOADS = ("javac", "streams", "exceptions", "deoptimization", "allocation", "handles", "busy")
+
+
+def run(jdk: scenario.Jdk, workload: str, count: int, flags: list[str]) -> Tally:
+    name, args, threads = ("busy", ["1"], ["busy-0"]) if workload == "busy" else ("workloads", [workload], [workload])
+    with tempfile.TemporaryDirectory() as work:
+        program = scenario.build(scenario.SCENARIOS / name, jdk.home, Path(work), flags, args)
+        jvm = scenario.start(program)
+        try:
+            return sample(jdk, program, jvm.pid, threads, count)
+        finally:
+            jvm.kill()
+            jvm.wait()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=int, default=10_000, help="for each JDK, shared among the workloads")
+    parser.add_argument("--jdk", action="append", choices=all_jdks())
+    parser.add_argument("--workload", action="append", choices=WORKLOADS)
+    parser.add_argument("--flag", action="append", default=[], help="a JVM flag, as in --flag=-XX:+UseZGC")
+    options = parser.parse_args()
+    workloads = options.workload or WORKLOADS
+    held = True
+    print("| JDK | walks | complete | distinct calls checked | impossible |\n|---|---:|---:|---:|---:|")
+    for name in options.jdk or all_jdks():
+        tallies = [run(all_jdks()[name], each, -(-options.samples // len(workloads)), options.flag) for each in workloads]
+        for workload, tally in zip(workloads, tallies, strict=True):
+            for finding in [*tally.incomplete.most_common(), *tally.impossible]:
+                print(f"{name} {workload}: {finding}", file=sys.stderr)
+        walks = sum(tally.walks for tally in tallies)
+        complete = 1 - sum(tally.incomplete.total() for tally in tallies) / walks
+        impossible = sum(len(tally.impossible) for tally in tallies)
+        checked = sum(tally.checked_edges for tally in tallies)
+        print(f"| {name} | {walks:,} | {complete:.2%} | {checked:,} | {impossible} |", flush=True)
+        held = held and complete >= 0.999 and not impossible
+    return 0 if held else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

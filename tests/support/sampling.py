@@ -1,0 +1,44 @@
+"""Samples a busy JVM, and judges the samples."""
+
+import json
+import subprocess
+from collections import Counter
+from dataclasses import dataclass, field
+
+from support import bytecode
+from support.product import JAYWALK, Json
+from support.scenario import Jdk, Program
+
+
+@dataclass
+class Tally:
+    """The walks of busy threads. Those that rest throughout would only flatter it."""
+
+    walks: int = 0
+    incomplete: Counter[str] = field(default_factory=Counter)
+    edges: set[bytecode.Edge] = field(default_factory=set)
+    impossible: list[bytecode.Edge] = field(default_factory=list)
+    checked_edges: int = 0
+
+    def add(self, thread: Json) -> None:
+        self.walks += 1
+        self.edges |= bytecode.edges(thread)
+        if not thread["complete"]:
+            top = [frame["name"] or frame["module"] for frame in thread["frames"][:4]]
+            self.incomplete[f"{thread['stop_reason']}: {top}"] += 1
+
+
+def sample(jdk: Jdk, program: Program, pid: int, names: list[str], count: int, *options: str) -> Tally:
+    """`names` are the busy threads. A sample that lacks one of them counts as an incomplete walk."""
+    tally = Tally()
+    command = [str(JAYWALK), "stack", "--format", "json", "--repeat", str(count), "--interval", "1", *options]
+    command += [*(f"--thread={name}" for name in names), str(pid)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as sampler:
+        for line in sampler.stdout:
+            threads = {thread["name"]: thread for thread in json.loads(line)["threads"]}
+            for name in names:
+                tally.add(threads.get(name) or {"complete": False, "stop_reason": "not listed", "frames": []})
+    assert sampler.returncode == 0
+    assert tally.walks == count * len(names)
+    tally.impossible, tally.checked_edges = bytecode.impossible(jdk, program.work / "classes", tally.edges)
+    return tally
