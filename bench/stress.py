@@ -2,11 +2,11 @@
 
 import argparse
 import sys
-import tempfile
-from pathlib import Path
+
 
 from support import scenario
 from support.jdks import all_jdks
+from support.measure import running
 from support.sampling import Tally, sample
 
 WORKLOADS = ("javac", "streams", "exceptions", "deoptimization", "allocation", "handles", "busy")
@@ -14,14 +14,8 @@ WORKLOADS = ("javac", "streams", "exceptions", "deoptimization", "allocation", "
 
 def run(jdk: scenario.Jdk, workload: str, count: int, flags: list[str]) -> Tally:
     name, args, threads = ("busy", ["1"], ["busy-0"]) if workload == "busy" else ("workloads", [workload], [workload])
-    with tempfile.TemporaryDirectory() as work:
-        program = scenario.build(scenario.SCENARIOS / name, jdk.home, Path(work), flags, args)
-        jvm = scenario.start(program)
-        try:
-            return sample(jdk, program, jvm.pid, threads, count)
-        finally:
-            jvm.kill()
-            jvm.wait()
+    with running(name, args, flags, jdk) as jvm:
+        return sample(jdk, jvm.program, jvm.pid, threads, count)
 
 
 def main() -> int:

@@ -6,24 +6,12 @@ A test that takes `jdk` runs once for each JDK; `@pytest.mark.jdks(first, last)`
 import itertools
 import os
 import shutil
-import subprocess
-from dataclasses import dataclass
+
 
 import pytest
 
 from support import scenario
 from support.jdks import all_jdks
-
-
-@dataclass(frozen=True)
-class Running:
-    jdk: scenario.Jdk
-    program: scenario.Program
-    process: subprocess.Popen
-
-    @property
-    def pid(self):
-        return self.process.pid
 
 
 def pytest_configure(config):
@@ -87,7 +75,7 @@ def launch(build):
     def launch_scenario(jdk, name, flags=(), args=()):
         program = build(jdk, name, flags, args)
         started.append(scenario.start(program))
-        return Running(jdk, program, started[-1])
+        return scenario.Running(jdk, program, started[-1])
 
     yield launch_scenario
     for process in started:

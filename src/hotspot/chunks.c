@@ -37,14 +37,10 @@ static jw_vm_frame top_frame(const jw_hotspot *vm, const hs_chunk *chunk) {
     return frame;
 }
 
-static jw_addr first_local(const jw_hotspot *vm, jw_addr fp) {
-    return hs_derelativize(fp, hs_word(vm, fp, vm->slots->locals));
-}
-
 /* The last frame's own link is left over from the stack, so only its extent tells that it is the last. */
-static bool is_last(const jw_hotspot *vm, const hs_unwound *unwound, const hs_chunk *chunk) {
+static bool is_last(const hs_unwound *unwound, const hs_chunk *chunk) {
     if (unwound->kind == HS_FRAME_INTERPRETED)
-        return hs_slot(first_local(vm, unwound->frame.fp), 1) >= chunk->bottom;
+        return unwound->slots.end >= chunk->bottom;
     return hs_slot(unwound->caller.sp, LINK_WORDS) >= chunk->bottom;
 }
 
@@ -56,7 +52,7 @@ static const char *walk_chunk(jw_hotspot *vm, const hs_chunk *chunk, jw_thread *
         if (problem || unwound.kind == HS_FRAME_ENTRY || unwound.kind == HS_FRAME_BARRIER)
             return problem ? problem : "a stack chunk is damaged";
         jw_hs_emit(vm, &unwound, &to);
-        if (is_last(vm, &unwound, chunk))
+        if (is_last(&unwound, chunk))
             return NULL;
         frame = unwound.caller;
     }
@@ -73,8 +69,9 @@ const char *jw_hs_walk_chunks(jw_hotspot *vm, const hs_chunks *chunks, jw_thread
 }
 
 jw_addr jw_hs_top_receiver(jw_hotspot *vm, const hs_chunks *chunks) {
-    jw_vm_frame frame = chunks->count ? top_frame(vm, chunks->items) : (jw_vm_frame){0};
-    if (!jw_range_has(vm->now.interpreter, frame.pc))
+    hs_unwound top;
+    if (!chunks->count || jw_hs_unwind(vm, top_frame(vm, chunks->items), chunks->items->memory, &top) ||
+        top.kind != HS_FRAME_INTERPRETED)
         return 0;
-    return jw_hs_locked_object(vm, hs_word(vm, first_local(vm, frame.fp), 0), true);
+    return jw_hs_locked_object(vm, hs_word(vm, top.slots.end, -1), true);
 }

@@ -1,11 +1,10 @@
 #include "hotspot/classes.h"
 
 #include "base/text.h"
-#include "hotspot/stream.h"
 
 #include <inttypes.h>
 
-enum { MAX_HIERARCHY_DEPTH = 256, MAX_LIST_LENGTH = 1 << 20, ARRAY_DATA = 4, SHORT_SYMBOL = 256 };
+enum { MAX_LIST_LENGTH = 1 << 20, SHORT_SYMBOL = 256 };
 
 static const char *symbol_text(jw_hotspot *vm, jw_addr symbol) {
     size_t length = hs_get(vm, symbol, vm->layout.symbol.length) & UINT16_MAX;
@@ -78,7 +77,7 @@ hs_class *jw_hs_superclass(jw_hotspot *vm, const hs_class *class) {
 }
 
 bool jw_hs_extends(jw_hotspot *vm, const hs_class *class, const char *name) {
-    for (int depth = 0; class && depth < MAX_HIERARCHY_DEPTH; depth++, class = jw_hs_superclass(vm, class))
+    for (int depth = 0; class && depth < HS_MAX_HIERARCHY_DEPTH; depth++, class = jw_hs_superclass(vm, class))
         if (jw_equals(class->name, name))
             return true;
     return false;
@@ -104,54 +103,4 @@ hs_class *jw_hs_subclass(jw_hotspot *vm, const hs_class *class, const char *name
 hs_class *jw_hs_class_beside(jw_hotspot *vm, const hs_class *class, const char *name) {
     jw_addr loader = hs_get(vm, class->address, vm->layout.class.loader_data);
     return find_in_list(vm, hs_get(vm, loader, vm->layout.class.loader_classes), vm->layout.class.next, name);
-}
-
-static void add_field(jw_hotspot *vm, hs_class *class, const char *name, uint32_t offset) {
-    if (name && !jw_dictionary_get(&class->fields, name, strlen(name)))
-        jw_dictionary_put(&vm->now.arena, &class->fields, name, strlen(name), (void *)(uintptr_t)offset);
-}
-
-/* Up to 20: six 16-bit numbers for each field. */
-static void read_field_array(jw_hotspot *vm, hs_class *class, jw_addr owner, jw_addr pool) {
-    enum { NAME = 1, OFFSET_LOW = 4, OFFSET_HIGH = 5, SLOTS = 6, TAG_BITS = 2 };
-    jw_addr data = hs_get(vm, owner, vm->layout.class.fields) + ARRAY_DATA;
-    uint16_t slots[SLOTS];
-    uint64_t count = hs_get(vm, owner, vm->layout.class.java_field_count) & UINT16_MAX;
-    for (uint64_t i = 0; i < count && jw_target_read(vm->target, data + i * sizeof slots, slots, sizeof slots); i++) {
-        uint32_t packed = (uint32_t)slots[OFFSET_HIGH] << 16 | slots[OFFSET_LOW];
-        add_field(vm, class, jw_hs_pool_text(vm, pool, slots[NAME]), packed >> TAG_BITS);
-    }
-}
-
-static void read_field_stream(jw_hotspot *vm, hs_class *class, jw_addr owner, jw_addr pool) {
-    enum { INITIALIZED = 1 << 0, INJECTED = 1 << 1, GENERIC = 1 << 2, CONTENDED = 1 << 4 };
-    jw_addr array = hs_get(vm, owner, vm->layout.class.field_stream);
-    hs_stream in = {vm, array + ARRAY_DATA, array + ARRAY_DATA + jw_target_uint(vm->target, array, sizeof(int32_t))};
-    uint32_t count = hs_stream_uint(&in);
-    count += hs_stream_uint(&in);
-    for (uint32_t i = 0; i < (count & UINT16_MAX) && !in.failed; i++) {
-        uint32_t name = hs_stream_uint(&in);
-        hs_stream_uint(&in); /* The signature. */
-        uint32_t offset = hs_stream_uint(&in);
-        hs_stream_uint(&in); /* The access flags. */
-        uint32_t flags = hs_stream_uint(&in);
-        for (int extra = __builtin_popcount(flags & (INITIALIZED | GENERIC | CONTENDED)); extra; extra--)
-            hs_stream_uint(&in);
-        add_field(vm, class,
-                  flags & INJECTED ? symbol_text(vm, hs_word(vm, vm->layout.symbol.well_known.offset, name))
-                                   : jw_hs_pool_text(vm, pool, name),
-                  offset);
-    }
-}
-
-uint32_t jw_hs_field_offset(jw_hotspot *vm, hs_class *class, const char *name) {
-    if (!class || class->layout_helper < 0)
-        return 0;
-    const hs_class *owner = class->fields_read ? NULL : class;
-    for (int depth = 0; owner && depth < MAX_HIERARCHY_DEPTH; depth++, owner = jw_hs_superclass(vm, owner)) {
-        jw_addr pool = hs_get(vm, owner->address, vm->layout.class.pool);
-        (vm->layout.class.field_stream.size ? read_field_stream : read_field_array)(vm, class, owner->address, pool);
-    }
-    class->fields_read = true;
-    return (uint32_t)(uintptr_t)jw_dictionary_get(&class->fields, name, strlen(name));
 }

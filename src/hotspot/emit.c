@@ -1,6 +1,7 @@
 #include "hotspot/emit.h"
 
 #include "hotspot/heap.h"
+#include "hotspot/ownable.h"
 #include "hotspot/waits.h"
 
 enum { MONITOR_SIZE = 2 * JW_WORD, MAX_MONITORS = 4096 };
@@ -51,8 +52,8 @@ static void emit_interpreted(jw_hotspot *vm, const hs_unwound *unwound, const hs
 static jw_addr owner_of(jw_hotspot *vm, const hs_scope_monitor *monitor, jw_vm_frame frame, const hs_destination *to) {
     uint64_t value = 0;
     if (monitor->kind == HS_OWNER_CONSTANT)
-        return jw_hs_root_at(vm, monitor->value);
-    if (monitor->kind == HS_OWNER_ON_STACK)
+        value = hs_word(vm, monitor->value, 0);
+    else if (monitor->kind == HS_OWNER_ON_STACK)
         value = jw_target_uint(vm->target, frame.sp + monitor->value, monitor->narrow ? sizeof(uint32_t) : JW_WORD);
     else if (monitor->kind == HS_OWNER_IN_REGISTER && to->registers)
         value = jw_register(to->registers, (int)monitor->value);
@@ -62,6 +63,8 @@ static jw_addr owner_of(jw_hotspot *vm, const hs_scope_monitor *monitor, jw_vm_f
 }
 
 void jw_hs_emit(jw_hotspot *vm, const hs_unwound *unwound, const hs_destination *to) {
+    if (!to->in_heap)
+        jw_hs_note_objects(vm, unwound);
     if (unwound->kind == HS_FRAME_INTERPRETED) {
         emit_interpreted(vm, unwound, to);
         return;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* An error's id is one of these, or a signal's number. */
-enum { INTERNAL_ERROR, OUT_OF_MALLOC, OUT_OF_MMAP, OUT_OF_MPROTECT, OUT_OF_JAVA_HEAP, KINDS };
+enum { INTERNAL_ERROR, OUT_OF_MALLOC, OUT_OF_MMAP, OUT_OF_MPROTECT, OUT_OF_JAVA_HEAP, OUT_OF_ARENA, KINDS };
 #define FIRST_KIND UINT32_C(0xe0000000)
 
 /* Where the parts of the error are. */
@@ -55,7 +55,7 @@ void jw_hs_describe_fatal_error(jw_hotspot *vm) {
     else
         crash->message = message ? message : detail;
     crash->error = "Internal Error";
-    if (kind == INTERNAL_ERROR || kind == OUT_OF_JAVA_HEAP)
+    if (kind == INTERNAL_ERROR || kind >= OUT_OF_JAVA_HEAP)
         return;
     const char *size = jw_arena_format(arena, "%" PRIu64, hs_word(vm, parts.size, 0));
     crash->error = "Out of Memory Error";

@@ -5,6 +5,8 @@
 
 enum { LOCK_MASK = 3, UNLOCKED = 1, FORWARDED = 3, SELF_FORWARDED = 4, MAX_STRING_BYTES = 1 << 16 };
 
+static const jw_addr Z_LOWEST_ADDRESS = UINT64_C(1) << 34, Z_HIGHEST_ADDRESS = UINT64_C(5) << 44;
+
 static hs_compression read_compression(const jw_hotspot *vm, hs_field base, hs_field shift) {
     return (hs_compression){hs_static(vm, base), hs_static(vm, shift) & 63};
 }
@@ -12,6 +14,12 @@ static hs_compression read_compression(const jw_hotspot *vm, hs_field base, hs_f
 void jw_hs_prepare_heap(jw_hotspot *vm) {
     vm->now.references = read_compression(vm, vm->layout.heap.reference_base, vm->layout.heap.reference_shift);
     vm->now.classes_in_headers = read_compression(vm, vm->layout.heap.class_base, vm->layout.heap.class_shift);
+    /* A MemRegion is a start and a count of words. ZGC's addresses have high bits of their own. */
+    jw_addr region = hs_static(vm, vm->layout.heap.collected) + vm->layout.heap.reserved.offset;
+    jw_addr start = hs_word(vm, region, 0);
+    vm->now.heap = (jw_range){start, start + hs_word(vm, region, 1) * JW_WORD};
+    if (vm->now.flags.zgc)
+        vm->now.heap = (jw_range){Z_LOWEST_ADDRESS, Z_HIGHEST_ADDRESS};
     if (vm->now.flags.generational_zgc)
         jw_hs_z_find_generations(vm);
 }
@@ -40,13 +48,9 @@ jw_addr jw_hs_widen(jw_hotspot *vm, uint32_t narrow) {
     return decompress(vm->now.references, narrow);
 }
 
-jw_addr jw_hs_root_at(jw_hotspot *vm, jw_addr slot) {
-    return resolve(vm, hs_word(vm, slot, 0));
-}
-
 jw_addr jw_hs_object_in(jw_hotspot *vm, jw_addr base, hs_field field, bool is_handle) {
     uint64_t value = hs_get(vm, base, field);
-    return is_handle ? jw_hs_root_at(vm, value) : resolve(vm, value);
+    return resolve(vm, is_handle ? hs_word(vm, value, 0) : value);
 }
 
 jw_addr jw_hs_locked_object(jw_hotspot *vm, uint64_t value, bool may_be_narrow) {
@@ -60,6 +64,10 @@ jw_addr jw_hs_locked_object(jw_hotspot *vm, uint64_t value, bool may_be_narrow) 
     if (may_be_narrow && vm->now.flags.compressed_references && value <= UINT32_MAX && !jw_hs_class_of(vm, object))
         return resolve(vm, jw_hs_widen(vm, (uint32_t)value));
     return object;
+}
+
+bool jw_hs_is_left_behind(jw_hotspot *vm, jw_addr object) {
+    return (hs_word(vm, object, 0) & LOCK_MASK) == FORWARDED;
 }
 
 hs_class *jw_hs_class_of(jw_hotspot *vm, jw_addr object) {

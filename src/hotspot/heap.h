@@ -7,14 +7,14 @@
 /* Reads how references are encoded. */
 void jw_hs_prepare_heap(jw_hotspot *vm);
 
-/* The object in a full-width slot outside the heap, such as a handle's. */
-jw_addr jw_hs_root_at(jw_hotspot *vm, jw_addr slot);
 /* The object in a member of one of the VM's own structures, which may be a handle. */
 jw_addr jw_hs_object_in(jw_hotspot *vm, jw_addr base, hs_field field, bool is_handle);
 /* The object that a frame has locked, from what the frame holds. `may_be_narrow` is for frames in the heap. */
 jw_addr jw_hs_locked_object(jw_hotspot *vm, uint64_t value, bool may_be_narrow);
 jw_addr jw_hs_widen(jw_hotspot *vm, uint32_t narrow);
 
+/* Whether this is the old copy of an object that has been moved. */
+bool jw_hs_is_left_behind(jw_hotspot *vm, jw_addr object);
 /* NULL if `object` is none. */
 hs_class *jw_hs_class_of(jw_hotspot *vm, jw_addr object);
 jw_addr jw_hs_mirror(jw_hotspot *vm, const hs_class *class);

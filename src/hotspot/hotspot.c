@@ -6,6 +6,7 @@
 #include "hotspot/code_cache.h"
 #include "hotspot/fatal_error.h"
 #include "hotspot/heap.h"
+#include "hotspot/ownable.h"
 #include "hotspot/virtual_threads.h"
 #include "hotspot/waits.h"
 #include "snapshot/wait_graph.h"
@@ -115,6 +116,7 @@ static void add_threads_and_waits(jw_hotspot *vm) {
 void jw_hotspot_finish(jw_hotspot *vm) {
     jw_snapshot *snapshot = vm->now.snapshot;
     add_threads_and_waits(vm);
+    jw_hs_find_ownable_locks(vm);
     jw_hs_describe_vm(vm);
     if (snapshot->crash.happened)
         jw_hs_describe_fatal_error(vm);

@@ -80,7 +80,8 @@ static bool has_built_frame(const hs_simulation *simulation, const search *paths
     const hs_interpreter_slots *slots = simulation->vm->slots;
     const jw_arch *arch = simulation->vm->cpu->arch;
     jw_addr fp = fp_of(simulation);
-    if (fp != jw_register(paths->start, arch->fp) || jw_register(paths->start, arch->sp) > hs_slot(fp, slots->monitor_top))
+    if (fp != jw_register(paths->start, arch->fp) ||
+        jw_register(paths->start, arch->sp) > hs_slot(fp, slots->monitor_top))
         return true;
     for (size_t i = 0; i < simulation->store_count; i++)
         if (simulation->stores[i].address == hs_slot(fp, slots->method) ||

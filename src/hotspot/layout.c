@@ -125,7 +125,6 @@ static const layout_entry entries[] = {
 
     REQUIRED(symbol.length, "Symbol::_length"),
     REQUIRED(symbol.body, "Symbol::_body", "Symbol::_body[0]"),
-    OPTIONAL(symbol.well_known, "Symbol::_vm_symbols[0]"),
 
     REQUIRED(class.name, "Klass::_name"),
     REQUIRED(class.super, "Klass::_super"),
@@ -155,6 +154,7 @@ static const layout_entry entries[] = {
     OPTIONAL_CONSTANT(class.being_initialized, "InstanceKlass::being_initialized"),
 
     OPTIONAL(heap.collected, "Universe::_collectedHeap"),
+    OPTIONAL(heap.reserved, "CollectedHeap::_reserved"),
     OPTIONAL(heap.collections, "CollectedHeap::_total_collections"),
     OPTIONAL(heap.gc_active, "CollectedHeap::_is_gc_active", "CollectedHeap::_is_stw_gc_active"),
     OPTIONAL(heap.klass, "oopDesc::_metadata._klass", "oopDesc::_metadata._compressed_klass",

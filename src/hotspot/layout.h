@@ -60,7 +60,7 @@ typedef struct {
         int64_t size;
     } pool;
     struct {
-        hs_field length, body, well_known;
+        hs_field length, body;
     } symbol;
     struct {
         hs_field name, super, subclass, sibling, mirror, layout_helper, loader_data, next, loader_classes;
@@ -69,7 +69,8 @@ typedef struct {
         int64_t anonymous_flag, being_initialized;
     } class;
     struct {
-        hs_field collected, collections, gc_active, klass, reference_base, reference_shift, class_base, class_shift;
+        hs_field collected, reserved, collections, gc_active, klass, reference_base, reference_shift, class_base,
+            class_shift;
         int64_t compact_class_shift;
         bool handles; /* VM structures point at a slot that holds an object, not at the object (17). */
         bool mirror_handles;

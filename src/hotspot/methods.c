@@ -36,7 +36,7 @@ const hs_method *jw_hs_method(jw_hotspot *vm, jw_addr address) {
     const hs_layout *layout = &vm->layout;
     jw_addr constant_part = hs_get(vm, address, layout->method.constant_part);
     jw_addr pool = hs_get(vm, constant_part, layout->method.pool);
-    const hs_class *holder = jw_hs_class(vm, hs_get(vm, pool, layout->pool.holder));
+    hs_class *holder = jw_hs_class(vm, hs_get(vm, pool, layout->pool.holder));
     if (!holder)
         return NULL;
     const char *name = jw_hs_pool_text(vm, pool, hs_get(vm, constant_part, layout->method.name));
@@ -46,7 +46,7 @@ const hs_method *jw_hs_method(jw_hotspot *vm, jw_addr address) {
     uint64_t file = hs_get(vm, pool, layout->pool.source_file) | hs_get(vm, holder->address, layout->class.source_file);
     jw_addr code = constant_part + (uint64_t)layout->method.constant_part_size;
     *method = (hs_method){
-        .holder = holder,
+
         .frame = {.kind = JW_FRAME_JAVA,
                   .trust = JW_TRUST_VM,
                   .hidden = is_hidden(vm, address, constant_part),
@@ -59,6 +59,8 @@ const hs_method *jw_hs_method(jw_hotspot *vm, jw_addr address) {
         .code = {code, code + hs_get(vm, constant_part, layout->method.code_size)},
     };
     jw_map_put(&vm->now.arena, &vm->now.methods, address, method);
+    if (!holder->has_frames)
+        holder->has_frames = JW_PUSH(&vm->now.arena, &vm->now.frame_classes, holder);
     return method;
 }
 

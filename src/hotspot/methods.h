@@ -4,7 +4,7 @@
 #include "hotspot/classes.h"
 
 typedef struct {
-    const hs_class *holder;
+
     jw_frame frame; /* All but the line, and how it runs. */
     bool is_native, has_lines;
     jw_range code; /* Its bytecodes. */

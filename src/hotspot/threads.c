@@ -158,11 +158,15 @@ static jw_activity activity_of(uint64_t vm_state) {
     return vm_state / 2 < JW_COUNT(activities) ? activities[vm_state / 2] : JW_RUNS_UNKNOWN;
 }
 
+uint64_t jw_hs_thread_id(jw_hotspot *vm, jw_addr object) {
+    return jw_hs_number_at(vm, object, vm->now.thread_fields.id, sizeof(int64_t));
+}
+
 void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread) {
     const hs_thread_fields *fields = &vm->now.thread_fields;
     thread->role = JW_ROLE_JAVA;
     thread->name = jw_hs_string(vm, jw_hs_reference_at(vm, object, fields->name));
-    thread->java_id = (int64_t)jw_hs_number_at(vm, object, fields->id, sizeof(int64_t));
+    thread->java_id = (int64_t)jw_hs_thread_id(vm, object);
     if (thread->java_id)
         jw_map_put(&vm->now.arena, &vm->now.threads_by_id, (uint64_t)thread->java_id, thread);
 }

@@ -22,7 +22,7 @@ typedef struct {
     jw_wait_kind kind;
     jw_lock lock;
     uint64_t monitor_owner; /* A JavaThread, an address in its stack, or from 24 on a Java id. */
-    int64_t owner_id;
+    uint64_t owner_id;
     const char *owner_name;
 } hs_wait;
 
@@ -44,6 +44,7 @@ typedef struct hs_thread {
 
 void jw_hs_list_threads(jw_hotspot *vm);
 
+uint64_t jw_hs_thread_id(jw_hotspot *vm, jw_addr object);
 /* Fills in what a java.lang.Thread, platform or virtual, says of itself. */
 void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread);
 

@@ -45,6 +45,7 @@ static const char *unwind_interpreted(jw_hotspot *vm, jw_range stack, hs_unwound
     uint64_t bcp = at_fp[slots->bcp];
     unwound->bcp = bcp <= UINT16_MAX ? method->code.start + bcp : bcp;
     unwound->monitors = (jw_range){hs_derelativize(fp, at_fp[slots->monitor_top]), fixed_start};
+    unwound->slots = (jw_range){hs_slot(fp, 2), hs_slot(hs_derelativize(fp, at_fp[slots->locals]), 1)};
     unwound->caller = linked_caller(vm, fp, at_fp);
     unwound->caller.sp = hs_derelativize(fp, at_fp[slots->sender_sp]);
     unwound->kind = HS_FRAME_INTERPRETED;
@@ -54,6 +55,7 @@ static const char *unwind_interpreted(jw_hotspot *vm, jw_range stack, hs_unwound
 static const char *unwind_by_size(jw_hotspot *vm, hs_frame_kind kind, jw_range stack, hs_unwound *unwound) {
     unwound->kind = kind;
     uint64_t size = unwound->site->blob->frame_size;
+    unwound->slots = (jw_range){unwound->frame.sp, hs_slot(unwound->frame.sp + size, -1)};
     return size ? follow_link(vm, hs_slot(unwound->frame.sp + size, -2), stack, unwound) : "a stub has no frame size";
 }
 

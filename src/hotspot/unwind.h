@@ -18,6 +18,7 @@ typedef struct {
     const hs_method *method; /* If it is. */
     jw_addr bcp;
     jw_range monitors;
+    jw_range slots;       /* An interpreted frame's locals, or all of a compiled one. */
     jw_addr saved_anchor; /* Of an entry frame. */
 } hs_unwound;
 

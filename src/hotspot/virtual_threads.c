@@ -174,7 +174,7 @@ void jw_hs_add_unmounted_threads(jw_hotspot *vm, hs_waiters *waiters) {
     size_t first = snapshot->threads.count;
     JW_VECTOR(unmounted) subjects = {0};
     JW_EACH (object, &objects) {
-        uint64_t id = jw_hs_number_at(vm, *object, vm->now.thread_fields.id, sizeof(int64_t));
+        uint64_t id = jw_hs_thread_id(vm, *object);
         if (jw_hs_class_of(vm, *object) != in.class || jw_map_get(&vm->now.threads_by_id, id))
             continue;
         unmounted subject = {*object, {jw_snapshot_add_thread(snapshot)}};

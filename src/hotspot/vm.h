@@ -46,6 +46,10 @@ typedef struct {
     struct hs_class *thread_class;
     hs_thread_fields thread_fields;
     jw_map classes, methods, java_modules, blobs, sites, interpreted_frames;
+    jw_range heap;
+    JW_VECTOR(struct hs_class *) frame_classes; /* Those whose methods are on a stack. */
+    JW_VECTOR(uint64_t) frame_objects;          /* What frames hold that may be an object. */
+    jw_map noted;
     JW_VECTOR(struct hs_thread *) threads;
     jw_map threads_by_id;      /* Each jw_thread, by its Java id. */
     uint64_t collections;      /* At the start. */

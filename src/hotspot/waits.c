@@ -16,19 +16,25 @@ jw_lock jw_hs_lock_on(jw_hotspot *vm, jw_lock_kind kind, jw_addr object) {
     };
 }
 
+jw_addr jw_hs_exclusive_owner(jw_hotspot *vm, jw_addr object) {
+    jw_addr owner = jw_hs_reference(vm, object, "exclusiveOwnerThread");
+    return owner && jw_hs_extends(vm, jw_hs_class_of(vm, object),
+                                  "java.util.concurrent.locks.AbstractOwnableSynchronizer")
+               ? owner
+               : 0;
+}
+
 hs_wait jw_hs_read_park(jw_hotspot *vm, jw_addr object) {
-    hs_wait wait = {.kind = JW_WAIT_PARK};
     jw_addr blocker = jw_hs_reference_at(vm, object, vm->now.thread_fields.park_blocker);
     if (!blocker)
-        return wait;
-    wait.lock = jw_hs_lock_on(vm, JW_LOCK_OWNABLE, blocker);
-    jw_addr owner = jw_hs_reference(vm, blocker, "exclusiveOwnerThread");
-    if (owner &&
-        jw_hs_extends(vm, jw_hs_class_of(vm, blocker), "java.util.concurrent.locks.AbstractOwnableSynchronizer")) {
-        wait.owner_id = (int64_t)jw_hs_number_at(vm, owner, vm->now.thread_fields.id, sizeof(int64_t));
-        wait.owner_name = jw_hs_string(vm, jw_hs_reference_at(vm, owner, vm->now.thread_fields.name));
-    }
-    return wait;
+        return (hs_wait){.kind = JW_WAIT_PARK};
+    jw_addr owner = jw_hs_exclusive_owner(vm, blocker);
+    return (hs_wait){
+        .kind = JW_WAIT_PARK,
+        .lock = jw_hs_lock_on(vm, JW_LOCK_OWNABLE, blocker),
+        .owner_id = jw_hs_thread_id(vm, owner),
+        .owner_name = jw_hs_string(vm, jw_hs_reference_at(vm, owner, vm->now.thread_fields.name)),
+    };
 }
 
 static hs_wait wait_on_monitor(jw_hotspot *vm, jw_wait_kind kind, jw_addr monitor) {
@@ -74,17 +80,17 @@ static jw_thread *monitor_owner(const jw_hotspot *vm, uint64_t owner) {
     return NULL;
 }
 
-static void add_held_lock(jw_hotspot *vm, jw_thread *owner, const jw_lock *lock) {
+void jw_hs_add_held_lock(jw_hotspot *vm, jw_thread *owner, jw_lock lock) {
     for (size_t i = owner->locks.count; i-- && owner->locks.items[i].frame == JW_NO_FRAME;)
-        if (owner->locks.items[i].address == lock->address)
+        if (owner->locks.items[i].address == lock.address)
             return;
-    JW_PUSH(&vm->now.snapshot->arena, &owner->locks, *lock);
+    JW_PUSH(&vm->now.snapshot->arena, &owner->locks, lock);
 }
 
 void jw_hs_find_owner(jw_hotspot *vm, jw_thread *thread, const hs_wait *wait) {
-    jw_thread *owner = wait->owner_id ? jw_map_get(&vm->now.threads_by_id, (uint64_t)wait->owner_id) : NULL;
+    jw_thread *owner = jw_map_get(&vm->now.threads_by_id, wait->owner_id);
     if (owner)
-        add_held_lock(vm, owner, &wait->lock);
+        jw_hs_add_held_lock(vm, owner, wait->lock);
     else if (!thread->wait.owner) /* No frame shows it: JNI has taken it, or its owner is running. */
         owner = monitor_owner(vm, wait->monitor_owner);
     /* A thread that has just been given its lock still says that it waits. One that is parked may truly wait for

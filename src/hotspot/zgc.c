@@ -77,16 +77,19 @@ static jw_addr resolve_single_generation(const jw_hotspot *vm, uint64_t referenc
 }
 
 /* A ZGeneration, inside the ZHeap, starts with its vtable, its id, the heap's page allocator and page table, and
- * then its forwarding table: a size, which is the page table's, and the map. */
+ * then its forwarding table: a size and the map. */
 void jw_hs_z_find_generations(jw_hotspot *vm) {
     const hs_z_layout *z = &vm->layout.z;
     jw_addr heap = hs_static(vm, vm->layout.heap.collected) + z->heap.offset, pages = heap + z->page_table.offset;
-    uint64_t granules = hs_word(vm, pages, 0);
-    for (int64_t word = 1; word < JW_MIN(z->heap_size, (int64_t)JW_MIB) / JW_WORD; word++)
-        if (hs_word(vm, heap, word) == heap + z->page_allocator.offset && hs_word(vm, heap, word + 1) == pages &&
-            hs_word(vm, heap, word + 2) == granules)
-            vm->now.z_forwarding_maps[hs_word(vm, heap, word - 1) & 1] = hs_word(vm, heap, word + 3);
-    vm->now.z_granules = granules;
+    for (int64_t word = 1; word < JW_MIN(z->heap_size, (int64_t)JW_MIB) / JW_WORD; word++) {
+        if (hs_word(vm, heap, word) != heap + z->page_allocator.offset || hs_word(vm, heap, word + 1) != pages)
+            continue;
+        uint64_t id = hs_word(vm, heap, word - 1) & UINT8_MAX, granules = hs_word(vm, heap, word + 2);
+        if (id <= OLD && __builtin_popcountll(granules) == 1) {
+            vm->now.z_forwarding_maps[id] = hs_word(vm, heap, word + 3);
+            vm->now.z_granules = granules;
+        }
+    }
 }
 
 static jw_addr moved_in(const jw_hotspot *vm, int generation, jw_addr address) {

@@ -61,8 +61,9 @@ jw_error *jw_walk_live_threads(jw_pass *pass) {
     JW_TRY(stop_in_batches(pass, &running, 1));
     /* In small batches, so that one that wakes meanwhile is not held for long. */
     JW_TRY(stop_in_batches(pass, &sleeping, rolling ? 1 : SLEEPERS_PER_STOP));
+    jw_live_recheck(target);
     JW_EACH (subject, &unstopped)
-        if (jw_live_task_moved(target, (*subject)->task))
+        if (!(*subject)->task->resting)
             JW_PUSH(&pass->arena, &moved, *subject);
     return stop_in_batches(pass, &moved, rolling ? 1 : SLEEPERS_PER_STOP);
 }

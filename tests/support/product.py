@@ -41,3 +41,8 @@ def assert_in_order(thread: Json, expected: Iterable[str]) -> None:
     remaining = iter(frame_names(thread))
     for name in expected:
         assert name in remaining, f"{name} is missing or out of order in {frame_names(thread)[:200]}"
+
+
+def assert_all_complete(snapshot: Json) -> None:
+    assert {thread["name"]: thread["stop_reason"] for thread in snapshot["threads"] if not thread["complete"]} == {}
+    assert snapshot["warnings"] == []

@@ -71,6 +71,26 @@ class Program:
 
 
 @dataclass(frozen=True)
+class Running:
+    jdk: Jdk
+    program: Program
+    process: subprocess.Popen[bytes]
+
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    def kill_for_core(self) -> Path:
+        """The VM has no handler for SIGABRT, so the kernel's core shows it just as it was."""
+        self.process.send_signal(signal.SIGABRT)
+        self.process.wait()
+        for core in self.program.work / "core", self.program.work / f"core.{self.pid}":
+            if core.exists():
+                return core
+        raise _failure(self.program, "it left no core here")
+
+
+@dataclass(frozen=True)
 class Crash:
     pid: int
     signal: str

@@ -6,6 +6,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.Callable;
 
+/** With an argument, it adds names from beyond the basic plane, which jstack garbles. */
 public class Odd {
     static class Base {
         int weight() {
@@ -21,8 +22,13 @@ public class Odd {
     }
 
     static final class Größe {
-        static void 測る𝒳() {
+        static void 測る() {
             Ready.park();
+        }
+
+        static Object 𝒳() {
+            測る();
+            return null;
         }
     }
 
@@ -93,7 +99,7 @@ public class Odd {
     }
 
     static Object unusualNames() {
-        Größe.測る𝒳();
+        Größe.測る();
         return null;
     }
 
@@ -115,8 +121,11 @@ public class Odd {
         rest("osr", Odd::loop);
         rest("invalidated", Odd::invalidated);
         rest("adapters", Odd::adapters);
-        rest("größe-測-𝒳", Odd::unusualNames);
+        rest("größe-測", Odd::unusualNames);
         rest("café", Odd::unusualNames);
+        if (args.length > 0) {
+            rest("𝒳", Größe::𝒳);
+        }
         Class.forName("demo.Odd$Latecomer");
         Ready.announce();
     }

@@ -1,0 +1,102 @@
+"""jaywalk stack beside its peers, on 1,000 parked threads about 55 frames deep, with the system's JDK."""
+
+import argparse
+import os
+import statistics
+import time
+from collections.abc import Sequence
+
+from support.jdks import system_jdk
+from support.measure import cost_of, run_once, running
+from support.product import JAYWALK, stack, thread_named
+from support.scenario import Running
+
+RUNS = 11
+Row = tuple[str, Sequence[object], int]  # A label, a command, and how often to time it.
+
+
+def compare(title: str, rows: Sequence[Row]) -> None:
+    print(f"\n{title}\n\n| command | time | against jaywalk | peak memory |\n|---|---:|---:|---:|")
+    ours = 0.0
+    for label, command, runs in rows:
+        cost = cost_of(command, runs)
+        ours = ours or cost.seconds
+        note = "" if cost.succeeded else " (ended with an error)"
+        print(
+            f"| `{label}`{note} | {cost.seconds * 1000:,.0f} ms | {cost.seconds / ours:,.1f}× | {cost.mebibytes:,.0f} MiB |",
+            flush=True,
+        )
+
+
+def jaywalk_rows(target: object) -> list[Row]:
+    return [
+        ("jaywalk stack", [JAYWALK, "stack", target], RUNS),
+        ("jaywalk stack --format json", [JAYWALK, "stack", "--format", "json", target], RUNS),
+    ]
+
+
+def compare_with_peers(stacks: str, with_slow_peers: bool) -> None:
+    jdk = system_jdk()
+    java, jhsdb = jdk.tool("java"), jdk.tool("jhsdb")
+    with running("many-threads", ["1000", "50", stacks]) as jvm:
+        pid = jvm.pid
+        compare(f"Live, {stacks} stacks", [*jaywalk_rows(pid), ("jstack", [jdk.tool("jstack"), pid], 5)])
+        core = jvm.kill_for_core()
+        on_core = ["--exe", java, "--core", core]
+        slow: list[Row] = [
+            ("jhsdb jstack --mixed", [jhsdb, "jstack", "--mixed", *on_core], 0),
+            ("eu-stack", ["eu-stack", "-n", "0", "--core", core, "-e", java], 0),
+            ("gdb", ["gdb", "-batch", "-nx", "-ex", "thread apply all bt", java, core], 0),
+        ]
+        rows = [*jaywalk_rows(core), ("jhsdb jstack", [jhsdb, "jstack", *on_core], 0)]
+        compare(f"Core, {stacks} stacks", rows + (slow if with_slow_peers else []))
+
+
+def longest_stall_ms(jvm: Running) -> float:
+    ask = jvm.program.work / "ask"
+    ask.touch()
+    while ask.exists():
+        time.sleep(0.005)
+    return int(jvm.program.log.read_text().split()[-1]) / 1e6
+
+
+def compare_stalls() -> None:
+    """The spinning thread has a CPU to itself, so that it measures being stopped and not being crowded out."""
+    *others, own = sorted(os.sched_getaffinity(0))
+    if not others:
+        print("\nStalls cannot be measured with one CPU.")
+        return
+    with running("many-threads", ["1000", "50", "different", "meter"]) as jvm:
+        pid = jvm.pid
+        meter = thread_named(stack(pid), "meter")["tid"]
+        for tid in [0, *map(int, os.listdir(f"/proc/{pid}/task"))]:
+            os.sched_setaffinity(tid, [own] if tid == meter else others)
+        commands = {
+            "jstack": [system_jdk().tool("jstack"), pid],
+            "jaywalk stack": [JAYWALK, "stack", pid],
+            "jaywalk stack --rolling": [JAYWALK, "stack", "--rolling", pid],
+            "nothing (sleep 0.05)": ["sleep", "0.05"],
+        }
+        stalls: dict[str, list[float]] = {label: [] for label in commands}
+        for _ in range(RUNS):
+            for label, command in commands.items():
+                longest_stall_ms(jvm)
+                run_once(command)
+                stalls[label].append(longest_stall_ms(jvm))
+    print("\nThe longest stall of a running thread\n\n| command | median | worst | against jstack |\n|---|---:|---:|---:|")
+    for label, each in stalls.items():
+        ratio = statistics.median(each) / statistics.median(stalls["jstack"])
+        print(f"| `{label}` | {statistics.median(each):.2f} ms | {max(each):.2f} ms | {ratio:.3f} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="leave out jhsdb --mixed, eu-stack and gdb")
+    options = parser.parse_args()
+    compare_with_peers("same", with_slow_peers=False)
+    compare_with_peers("different", with_slow_peers=not options.quick)
+    compare_stalls()
+
+
+if __name__ == "__main__":
+    main()

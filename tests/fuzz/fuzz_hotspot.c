@@ -1,0 +1,64 @@
+/* The input is a list of changes to the memory of the real core in $JAYWALK_FUZZ_CORE: to the VM's tables, threads,
+ * frames, scopes and objects. Each names a word that the walk reads, and what becomes of it. */
+#include "../support/walked_core.h"
+#include "target/backend.h"
+#include "walk/walker.h"
+
+enum { MAX_CHANGES = 64 };
+
+static walked_core core;
+static jw_backend changing;
+static const jw_backend *original;
+static size_t change_count;
+static struct {
+    jw_addr address;
+    uint64_t value;
+} changes[MAX_CHANGES];
+
+static bool read_changed(jw_target *target, jw_addr address, void *buffer, size_t size) {
+    if (!original->read(target, address, buffer, size))
+        return false;
+    for (size_t i = 0; i < change_count; i++)
+        if (size >= JW_WORD && changes[i].address - address <= size - JW_WORD)
+            memcpy((uint8_t *)buffer + (changes[i].address - address), &changes[i].value, JW_WORD);
+    return true;
+}
+
+static void open_once(void) {
+    if (original)
+        return;
+    const char *path = getenv("JAYWALK_FUZZ_CORE");
+    if (!path || !open_walked_core(path, &core)) {
+        fputs("JAYWALK_FUZZ_CORE must name the core of a JVM.\n", stderr);
+        abort();
+    }
+    changing = *(original = core.target->backend);
+    changing.read = read_changed;
+    core.target->backend = &changing;
+}
+
+static uint64_t unchanged(jw_addr address) {
+    uint64_t value = 0;
+    original->read(core.target, address, &value, sizeof value);
+    return value;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    open_once();
+    jw_cursor in = jw_cursor_at((jw_bytes){data, size}, 0);
+    for (change_count = 0; change_count < MAX_CHANGES && jw_cursor_left(&in); change_count++) {
+        jw_addr address = core.words.items[jw_cursor_u32(&in) % core.words.count];
+        bool copies = jw_cursor_u8(&in) & 1;
+        uint64_t operand = jw_cursor_u64(&in);
+        changes[change_count].address = address;
+        changes[change_count].value =
+            copies ? unchanged(core.words.items[operand % core.words.count]) : unchanged(address) ^ operand;
+    }
+    jw_page_cache_drop(&core.target->cache);
+    jw_hotspot_close(core.walker->vm); /* So that its tables are read again. */
+    core.walker->vm = NULL;
+    jw_snapshot *snapshot = NULL;
+    jw_error_free(jw_walker_snapshot(core.walker, &snapshot));
+    jw_snapshot_free(snapshot);
+    return 0;
+}

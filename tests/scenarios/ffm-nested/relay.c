@@ -1,0 +1,3 @@
+int relay(int (*callback)(int), int value) {
+    return callback(value) + 1;
+}

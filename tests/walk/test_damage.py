@@ -1,0 +1,61 @@
+"""Cores of real JVMs, damaged on purpose. bench/damage.py does the random part at length."""
+
+import struct
+import subprocess
+
+from support.product import BUILD, frame_names, stack, thread_named
+from support.truth import java_places
+
+
+def overwrite(core, address, data):
+    with core.open("r+b") as file:
+        header = file.read(64)
+        start, count = struct.unpack_from("<Q", header, 32)[0], struct.unpack_from("<H", header, 56)[0]
+        file.seek(start)
+        for kind, _, offset, base, _, size, _, _ in struct.iter_unpack("<IIQQQQQQ", file.read(56 * count)):
+            if kind == 1 and base <= address < base + size:
+                file.seek(offset + address - base)
+                file.write(data)
+                return
+    raise AssertionError(f"{address:#x} is not in the core")
+
+
+def others(snapshot, victim):
+    return {thread["tid"]: (thread["name"], frame_names(thread)) for thread in snapshot["threads"] if thread["tid"] != victim["tid"]}
+
+
+def test_a_smashed_stack_costs_part_of_that_thread_and_nothing_else(jdk, launch):
+    core = launch(jdk, "many-threads", ["-Xint"], ["3", "200", "different"]).kill_for_core()
+    before = stack(core)
+    victim = thread_named(before, "crowd-1")
+    overwrite(core, (int(victim["sp"], 16) + int(victim["stack_end"], 16)) // 16 * 8, b"\x41" * 512)
+
+    after = stack(core)
+    walked = thread_named(after, "crowd-1")
+    assert others(after, victim) == others(before, victim)
+    assert not walked["complete"]
+    assert walked["stop_reason"]
+    gap = [frame["kind"] for frame in walked["frames"]].index("gap")
+    assert gap > 50
+    assert frame_names(walked)[:gap] == frame_names(victim)[:gap]
+    assert walked["frames"][gap + 1]["trust"] == "scan"
+    assert java_places(walked)[-50:] == java_places(victim)[-50:]
+
+
+def test_a_smashed_thread_record_costs_that_thread_its_name_and_no_thread_its_frames(jdk, launch):
+    """Up to JDK 11 the records are a linked list, so this also cuts off those that follow."""
+    core = launch(jdk, "many-threads", args=["3", "20", "different"]).kill_for_core()
+    before = stack(core)
+    victim = thread_named(before, "crowd-1")
+    overwrite(core, int(victim["address"], 16), b"\x41" * 1080)
+
+    after = stack(core)
+    assert others(after, victim) == others(before, victim)
+    assert [frame_names(thread) for thread in after["threads"] if thread["tid"] == victim["tid"]] == [frame_names(victim)]
+
+
+def test_random_damage_causes_no_crash_and_no_hang(jdk, launch):
+    core = launch(jdk, "locks").kill_for_core()
+    done = subprocess.run([BUILD / "tests" / "tool_damage", core, "100", "1"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 50
