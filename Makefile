@@ -57,7 +57,7 @@ lint:
 	scripts/lint $(BUILD) $(FILES)
 
 fuzz:
-	@scripts/install-packages build fuzz
+	@scripts/install-packages build demo fuzz
 	$(call build,$(BUILD)-fuzz,-DCMAKE_C_COMPILER=clang -DJW_FUZZ=ON)
 	@FUZZ_JOBS=$(JOBS) FUZZ_FLAGS='$(FUZZ_FLAGS)' scripts/fuzz $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ)
 

@@ -73,12 +73,12 @@ static bool unwinds(const scout *self, jw_position position) {
 }
 
 /* Where a call pushes its return address, the deepest one names the function that was running: the one it calls. */
-static void enter_callee(const scout *self, jw_registers *registers) {
+static void enter_callee(const scout *self, jw_addr slot, jw_registers *registers) {
     if (self->arch->link_register != JW_NO_REGISTER ||
         jw_target_uint(self->target, registers->pc - X86_CALL_SIZE, 1) != X86_CALL)
         return;
     registers->pc += (jw_addr)(int32_t)jw_target_uint(self->target, registers->pc - sizeof(int32_t), sizeof(int32_t));
-    jw_register_set(registers, self->arch->sp, jw_register(registers, self->arch->sp) - JW_WORD);
+    jw_register_set(registers, self->arch->sp, slot);
 }
 
 static bool find_overflow(const scout *self, jw_range stack, jw_registers *registers) {
@@ -91,7 +91,7 @@ static bool find_overflow(const scout *self, jw_range stack, jw_registers *regis
                 continue;
         }
         *registers = position.registers;
-        enter_callee(self, registers);
+        enter_callee(self, slot, registers);
         return true;
     }
     return false;
