@@ -80,11 +80,12 @@ static jw_loaded_module *load_module(jw_native *native, const jw_mapping *first,
     return module;
 }
 
-/* The mapping after the module's last. Damaged headers may claim what other files hold, so those end the module. */
+/* The mapping after the module's last. Another file or the vDSO ends it early: on AArch64 the vDSO lies between ld.so's
+ * code and its data. */
 static const jw_mapping *end_module(jw_loaded_module *module, const jw_mapping *at, const jw_mapping *end) {
     jw_range *range = &module->about.range;
     for (at++; at < end && at->range.start < range->end; at++)
-        if (at->path && *at->path == '/' && !jw_equals(at->path, module->first_mapping.path)) {
+        if (at->path && (at->executable || *at->path == '/') && !jw_equals(at->path, module->first_mapping.path)) {
             range->end = at->range.start;
             break;
         }

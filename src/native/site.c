@@ -42,14 +42,14 @@ jw_call jw_call_before(jw_native *native, jw_addr pc) {
 }
 
 /* A coroutine's outermost return address follows no call: it was planted, and is the first instruction of a function
- * that ends the coroutine. glibc's does not say so in its CFI on x86-64. */
+ * that ends the coroutine. That of glibc's makecontext() does not say so in its CFI. */
 static bool ends_coroutine(jw_native *native, jw_loaded_module *module, jw_addr pc) {
     jw_fde fde;
     jw_cfi_row row;
     if (!module || !jw_module_fde(module, pc, &fde) || fde.code.start != pc - module->load_bias ||
         jw_call_before(native, pc).is_call || jw_cfi_row_at(&fde, native->about->arch, fde.code.start, &row))
         return false;
-    return has_no_caller(&row) || jw_equals(jw_module_symbol_at(module, pc).name, "__start_context");
+    return has_no_caller(&row) || jw_native_symbol(native, &module->about, "makecontext");
 }
 
 static const char *why_no_fde(jw_native *native, const jw_site *site) {
