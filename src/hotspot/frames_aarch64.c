@@ -1,4 +1,4 @@
-/* HotSpot on AArch64. */
+/* HotSpot on AArch64: its frame layout, and a decoder for the instructions that move sp or a return address. */
 #include "hotspot/cpu.h"
 
 enum { X3 = 3, X13 = 13, X19 = 19, X22 = 22, X28 = 28, SP = 31 };
@@ -26,8 +26,11 @@ static void add_immediate(uint32_t word, __attribute__((unused)) jw_addr pc, hs_
     hs_add_effect(out, HS_ADD, or_sp(word, 0), or_sp(word, 5), bits(word, 30, 1) ? -value : value);
 }
 
-static void add_register(uint32_t word, __attribute__((unused)) jw_addr pc, hs_instruction *out) {
-    hs_add_effect(out, HS_FORGET, or_sp(word, 0), 0, 0);
+/* The interpreter makes room for a method's locals and operands by subtracting their scaled count. Any count leads to
+ * the same caller, so it is taken to be zero. */
+static void add_extended(uint32_t word, __attribute__((unused)) jw_addr pc, hs_instruction *out) {
+    bool makes_room = bits(word, 30, 1) && bits(word, 10, 3) == 3;
+    hs_add_effect(out, makes_room ? HS_ADD : HS_FORGET, or_sp(word, 0), or_sp(word, 5), 0);
 }
 
 static void align_to_16(uint32_t word, __attribute__((unused)) jw_addr pc, hs_instruction *out) {
@@ -94,7 +97,7 @@ static void transfer_scaled(uint32_t word, __attribute__((unused)) jw_addr pc, h
     transfer(out, word, moves_a_word(word), or_zero(word, 0), (int64_t)bits(word, 10, 12) * JW_WORD);
 }
 
-static void load_elsewhere(uint32_t word, __attribute__((unused)) jw_addr pc, hs_instruction *out) {
+static void forget(uint32_t word, __attribute__((unused)) jw_addr pc, hs_instruction *out) {
     hs_add_effect(out, HS_FORGET, or_zero(word, 0), 0, 0);
 }
 
@@ -122,13 +125,14 @@ static void register_target(uint32_t word, __attribute__((unused)) jw_addr pc, h
     out->target_register = or_zero(word, 5);
 }
 
+/* The first match counts. What matches none is taken to change no general register. */
 static const struct {
     uint32_t mask, pattern;
     hs_flow flow;
     void (*decode)(uint32_t word, jw_addr pc, hs_instruction *out);
 } encodings[] = {
     {0xbf800000, 0x91000000, HS_FALLS_THROUGH, add_immediate},
-    {0xbfe00000, 0x8b200000, HS_FALLS_THROUGH, add_register},
+    {0xbfe00000, 0x8b200000, HS_FALLS_THROUGH, add_extended},
     {0xfffffc00, 0x927cec00, HS_FALLS_THROUGH, align_to_16},
     {0xffe0ffe0, 0xaa0003e0, HS_FALLS_THROUGH, move_register},
     {0xdf800000, 0xd2800000, HS_FALLS_THROUGH, move_wide},
@@ -136,8 +140,8 @@ static const struct {
     {0x3a000000, 0x28000000, HS_FALLS_THROUGH, transfer_pair},
     {0x3b200000, 0x38000000, HS_FALLS_THROUGH, transfer_unscaled},
     {0x3b000000, 0x39000000, HS_FALLS_THROUGH, transfer_scaled},
-    {0x3fe00c00, 0x38600800, HS_FALLS_THROUGH, load_elsewhere}, /* By a register offset. */
-    {0xbf000000, 0x18000000, HS_FALLS_THROUGH, load_elsewhere}, /* A literal. */
+    {0x3fe00c00, 0x38600800, HS_FALLS_THROUGH, forget}, /* By a register offset. */
+    {0xbf000000, 0x18000000, HS_FALLS_THROUGH, forget}, /* A literal. */
     {0xbfa00000, 0x0c800000, HS_FALLS_THROUGH, transfer_vectors},
     {0xfc000000, 0x14000000, HS_JUMPS, far_target},
     {0xfc000000, 0x94000000, HS_CALLS, far_target},
@@ -148,8 +152,12 @@ static const struct {
     {0xfffffc1f, 0xd63f0000, HS_CALLS, register_target},
     {0xffffffff, 0xd65f03c0, HS_RETURNS, register_target},
     {0xfffffc1f, 0xd65f0000, HS_JUMPS, register_target}, /* ret by another register than the link register */
-    {0xff000000, 0xd4000000, HS_TRAPS, register_target},
-    {0xffff0000, 0x00000000, HS_TRAPS, register_target},
+    {0xff000000, 0xd4000000, HS_TRAPS, NULL},
+    {0xffff0000, 0x00000000, HS_TRAPS, NULL},
+    {0xffff0000, 0xdac10000, HS_FALLS_THROUGH, NULL},   /* pacia, autia, xpaci: return addresses are masked anyway. */
+    {0x1fe00000, 0x1a400000, HS_FALLS_THROUGH, NULL},   /* ccmp, whose low bits are flags and no register. */
+    {0x1c000000, 0x10000000, HS_FALLS_THROUGH, forget}, /* Any other arithmetic, with an immediate or a register. */
+    {0x0e000000, 0x0a000000, HS_FALLS_THROUGH, forget},
 };
 
 static void decode(jw_bytes code, jw_addr pc, hs_instruction *out) {
@@ -159,7 +167,8 @@ static void decode(jw_bytes code, jw_addr pc, hs_instruction *out) {
     for (size_t i = 0; i < JW_COUNT(encodings); i++) {
         if ((word & encodings[i].mask) == encodings[i].pattern) {
             out->flow = encodings[i].flow;
-            encodings[i].decode(word, pc, out);
+            if (encodings[i].decode)
+                encodings[i].decode(word, pc, out);
             return;
         }
     }

@@ -142,8 +142,9 @@ jw_addr jw_native_symbol(jw_native *native, const jw_module *module, const char 
 /* The libraries that are in every stack. Their lines seldom matter, and inflating Debian's debug info for libc alone
  * takes longer than walking 1,000 threads. */
 static bool is_runtime_library(const char *name) {
-    static const char *const prefixes[] = {"libjvm.so", "libc.so.",    "libc-2.",       "libpthread",
-                                           "libm.so.",  "libgcc_s.so", "libstdc++.so.", "ld-"};
+    static const char *const prefixes[] = {"libjvm.so",  "libjava.so", "libjli.so",   "libnio.so",
+                                           "libnet.so",  "ld-",        "libc.so.",    "libc-2.",
+                                           "libpthread", "libm.so.",   "libgcc_s.so", "libstdc++.so."};
     for (size_t i = 0; i < JW_COUNT(prefixes); i++)
         if (jw_starts_with(name, prefixes[i]))
             return true;

@@ -114,15 +114,37 @@ static bool may_hold_functions(int tag) {
            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
-static void index_functions(jw_arena *arena, range_index *index, Dwarf_Die *parent, int depth) {
+/* A walk down the tree of DIEs. It only moves forward, since damaged sibling links could make it exponential. */
+typedef struct {
+    Dwarf_Off reached;
+    int depth;
+} descent;
+
+static bool arrive(descent *walk, Dwarf_Die *die) {
+    bool is_new = dwarf_dieoffset(die) > walk->reached;
+    walk->reached = JW_MAX(walk->reached, dwarf_dieoffset(die));
+    return is_new;
+}
+
+static bool first_child(descent *walk, Dwarf_Die *parent, Dwarf_Die *child) {
+    return walk->depth < MAX_NESTING && dwarf_child(parent, child) == 0 && arrive(walk, child);
+}
+
+static bool next_sibling(descent *walk, Dwarf_Die *die) {
+    return dwarf_siblingof(die, die) == 0 && arrive(walk, die);
+}
+
+static void index_functions(jw_arena *arena, range_index *index, Dwarf_Die *parent, descent *walk) {
     Dwarf_Die child;
-    for (int end = depth == MAX_NESTING || dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    walk->depth++;
+    for (bool more = first_child(walk, parent, &child); more; more = next_sibling(walk, &child)) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_subprogram)
             add_ranges(arena, index, &child);
         if (may_hold_functions(tag))
-            index_functions(arena, index, &child, depth + 1);
+            index_functions(arena, index, &child, walk);
     }
+    walk->depth--;
 }
 
 static owned_range *function_at(jw_dwarf *dwarf, Dwarf_Die *unit, uint64_t address) {
@@ -131,24 +153,26 @@ static owned_range *function_at(jw_dwarf *dwarf, Dwarf_Die *unit, uint64_t addre
         index = JW_NEW(dwarf->arena, range_index);
         if (!index)
             return NULL;
-        index_functions(dwarf->arena, index, unit, 0);
+        index_functions(dwarf->arena, index, unit, &(descent){0});
         jw_map_put(dwarf->arena, &dwarf->functions, dwarf_dieoffset(unit), index);
     }
     return find_range(index, address);
 }
 
 /* Finds the call inlined directly into `scope` that holds `address`, looking through blocks. */
-static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *call, int depth) {
+static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *call, descent *walk) {
     Dwarf_Die child;
-    for (int end = depth == MAX_NESTING || dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    walk->depth++;
+    for (bool more = first_child(walk, scope, &child); more; more = next_sibling(walk, &child)) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) > 0) {
             *call = child;
             return true;
         }
-        if (tag == DW_TAG_lexical_block && find_inlined(&child, address, call, depth + 1))
+        if (tag == DW_TAG_lexical_block && find_inlined(&child, address, call, walk))
             return true;
     }
+    walk->depth--;
     return false;
 }
 
@@ -184,7 +208,7 @@ size_t jw_dwarf_places(jw_dwarf *dwarf, uint64_t address, jw_source_place places
     if (function) {
         Dwarf_Die scope = function->die;
         place->function = function_name(&scope);
-        while (is_innermost && find_inlined(&scope, address, &scope, 0)) {
+        while (is_innermost && find_inlined(&scope, address, &scope, &(descent){0})) {
             read_call_site(&unit->die, &scope, place);
             is_innermost = place > places;
             if (is_innermost)

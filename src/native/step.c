@@ -55,6 +55,10 @@ static jw_step step_by_row(jw_native *native, const jw_site *site, jw_position *
     caller.pc = pc.value & native->about->code_address_mask;
     if (!site->interrupts && !caller.pc)
         return failed("its return address is zero");
+    jw_rule_kind source = site->row->registers[site->row->return_column].kind;
+    if (caller.pc == position->registers.pc && source != JW_RULE_AT_OFFSET && source != JW_RULE_AT_EXPRESSION &&
+        !position->exact)
+        return failed("its call frame information leads in a circle");
     if (!site->interrupts && !makes_progress(arch, position, &caller))
         return failed("its caller's frame would lie beneath it");
     *position = (jw_position){caller, site->interrupts, JW_TRUST_CFI};

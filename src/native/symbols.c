@@ -115,10 +115,11 @@ void jw_symbols_open_dynamic(jw_symbols *symbols, jw_image *image, uint64_t load
 
 /* ---- By name ---- */
 
-static bool is_named(const jw_symbols *symbols, size_t index, const char *name, size_t size) {
+/* `size` counts the NUL. C++ names start alike, so their ends are compared first. */
+static inline bool is_named(const jw_symbols *symbols, size_t index, const char *name, size_t size) {
     Elf64_Sym entry = entry_at(symbols, index);
     jw_cursor text = jw_cursor_within(symbols->names, entry.st_name, size);
-    return has_address(&entry) && !text.failed && memcmp(text.at, name, size) == 0;
+    return !text.failed && !text.end[-1] && memcmp(text.at, name, size) == 0 && has_address(&entry);
 }
 
 static jw_symbol named_by_gnu_hash(jw_symbols *symbols, const char *name) {

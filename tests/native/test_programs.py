@@ -109,3 +109,19 @@ def test_a_missing_program_is_walked_from_the_cores_own_copy(tmp_path):
     (thread,) = stack(core)["threads"]
     assert own_names(thread, "program") == [None, "inner", "outer", "main"]
     assert thread["complete"]
+
+
+@pytest.mark.parametrize(
+    "instructions",
+    [
+        pytest.param("0x3a", id="unknown-opcode"),
+        pytest.param("0x08,16,0x08,30", id="returns-to-itself"),
+        pytest.param("0x0e,0", id="no-progress"),
+        pytest.param("0x0f,3,0x2f,0xfd,0xff", id="endless-expression"),
+    ],
+)
+def test_bad_cfi_costs_one_step_and_the_next_frame_is_marked_as_a_guess(instructions, tmp_path):
+    flags = [f'-DSPOIL="{instructions}"', "-fno-omit-frame-pointer"]
+    with running(Case("bad_cfi.c", []).build(tmp_path / "program", flags=flags)) as process:
+        frames = own_frames(stack(process.pid)["threads"][0], "program")
+    assert [(frame["name"], frame["trust"]) for frame in frames[1:]] == [("spoilt", "cfi"), ("main", "frame-pointer")]

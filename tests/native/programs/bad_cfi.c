@@ -1,0 +1,14 @@
+/* A function whose CFI is spoilt by the instructions in SPOIL. */
+#include "rest.h"
+
+OWN_FRAME void spoilt(void) {
+    __asm__ volatile(".cfi_escape " SPOIL);
+    rest();
+    STAY();
+}
+
+int main(void) {
+    spoilt();
+    STAY();
+    return 0;
+}
