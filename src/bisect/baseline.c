@@ -77,9 +77,12 @@ static jw_tally judge(jw_search *search, const history *runs) {
 
 static bool is_measured(const jw_search *search, jw_tally tally) {
     size_t runs = jw_tally_runs(tally), hunt = search->settings->max_runs ? search->settings->max_runs : DEFAULT_HUNT;
-    bool wanted = search->failure && (!search->settings->has_pattern || jw_equals(search->failure, JW_FAILURE_MATCH));
-    if (!wanted)
-        return runs >= (search->failure ? DEFAULT_HUNT : hunt);
+    if (!search->failure)
+        return runs >= hunt;
+    /* A user who gives a pattern may mean that the exit status tells nothing. */
+    if (search->settings->has_pattern && jw_starts_with(search->failure, JW_FAILURE_EXIT) &&
+        runs < JW_MIN(hunt, DEFAULT_HUNT) / 2)
+        return false;
     return !search->result->vm || tally.failed >= ENOUGH_FAILURES || runs >= 2 * hunt * tally.failed;
 }
 

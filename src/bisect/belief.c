@@ -151,6 +151,9 @@ static size_t likeliest_alone(const jw_belief *belief) {
 }
 
 jw_question jw_belief_question(const jw_belief *belief, size_t index, size_t count) {
+    /* Else a failure would convict an item that had no part in it. */
+    if (exposure_of(belief, (jw_question){0}) > 0.2)
+        return (jw_question){0};
     double rate = expected_rate(belief);
     /* Questions that are asked at once spread out around the best one, so that they do not all tell the same. */
     double spread = 2 * (double)(index + 1) / (double)(count + 1);

@@ -27,68 +27,95 @@ static const char *compiler_name(jw_tier tier) {
     return names[tier];
 }
 
-static void conclude_not_jit(jw_search *search, const jw_trial *off) {
+/* The VM names the variable that it took options from on standard error, which a test may compare. */
+static bool is_upset_by_options(jw_search *search) {
+    jw_trial untouched = {"", .untouched = true, .time_limit = search->base.time_limit};
+    return !search->result->baseline.passed && jw_starts_with(search->failure, JW_FAILURE_EXIT) &&
+           jw_cures(search, &untouched, &search->base, JW_RISK_METHODS, 1) == JW_CURED;
+}
+
+static void conclude_not_jit(jw_search *search, const jw_trial *off, size_t passes_before) {
     jw_bisect_result *result = search->result;
     jw_tally tally = jw_tally_of(search, off);
     jw_note_finding(search, "With %s, it fails in %zu of %zu runs.", off->options, tally.failed, jw_tally_runs(tally));
-    result->verdict = JW_BISECT_NOT_JIT;
-    result->confidence = 1;
-    result->summary = jw_equals(search->failure, JW_FAILURE_TIMEOUT)
-                          ? "It runs out of time with no compiled code too. The interpreter is slow, so make sure "
-                            "that --timeout leaves it enough."
-                          : "It fails in the same way with no compiled code at all.";
+    double luck = jw_chance_of_luck(jw_tally_of(search, &search->base), passes_before + tally.passed);
+    if (luck < JW_RISK_TIER * (1 - search->settings->confidence)) {
+        result->summary = "It fails with no compiled code too, but far less often. If there are two failures that "
+                          "look alike, name the one that you are after with --fail-on.";
+    } else if (is_upset_by_options(search)) {
+        result->summary = "It fails only when JVM options are put in its environment. If it compares standard error, "
+                          "let it ignore the line that starts with \"Picked up\".";
+    } else {
+        result->verdict = JW_BISECT_NOT_JIT;
+        result->confidence = 1;
+        result->summary = jw_equals(search->failure, JW_FAILURE_TIMEOUT)
+                              ? "It runs out of time with no compiled code too. The interpreter is slow, so make sure "
+                                "that --timeout leaves it enough."
+                              : "It fails in the same way with no compiled code at all.";
+    }
 }
 
-/* Turns the compilers off from the top. The interpreter, which is slow, is needed only if that does not cure it. */
+/* Turns the compilers off from the top, and compares each step with the one before. The interpreter, which is slow,
+ * is needed only if nothing less cures it. False if the search is over. */
 static bool find_tier(jw_search *search) {
     const jw_tier_switch *tiers = search->dialect->tiers, *last = &tiers[JW_COUNT(search->dialect->tiers) - 1];
     unsigned left = search->result->vm->tiers ? search->result->vm->tiers : JW_TIER_BIT(last->tier);
+    jw_trial failing = search->base;
+    size_t passes = 0;
     bool certain = true;
-    for (const jw_tier_switch *step = tiers; left && step <= last && !jw_stopped(search); step++) {
+    for (const jw_tier_switch *step = tiers; left && step <= last; step++) {
         if (!(left & JW_TIER_BIT(step->tier)))
             continue;
         left &= ~JW_TIER_BIT(step->tier);
         const char *off = left ? step->off : last->off;
         jw_trial trial = jw_with(search, search->base, off);
-        jw_cure cure = jw_cures(search, &trial, &search->base, JW_RISK_TIER, JW_COUNT(search->dialect->tiers));
+        jw_cure cure = jw_cures(search, &trial, &failing, JW_RISK_TIER, JW_COUNT(search->dialect->tiers));
         if (cure == JW_CURED) {
             jw_note_finding(search, "With %s, none of %zu runs fails.", off, jw_tally_of(search, &trial).passed);
             search->result->tier = certain ? step->tier : JW_TIER_UNKNOWN;
             search->tier_off = off;
-            search->jit_proven = true;
             return true;
         }
         if (cure == JW_NOT_CURED && !left) {
-            conclude_not_jit(search, &trial);
+            conclude_not_jit(search, &trial, passes);
             return false;
         }
-        if (cure == JW_NOT_CURED)
-            jw_note_finding(search, "It fails with %s too.", off);
-        else if (!jw_stopped(search))
-            jw_note_finding(search, "The runs with %s show nothing: they end in another way, or the failure has gone.",
-                            off);
+        if (jw_stopped(search))
+            return false;
+        jw_note_finding(search, cure == JW_NOT_CURED ? "It fails with %s too." : "The runs with %s show nothing.", off);
+        passes += jw_tally_of(search, &trial).passed;
         certain &= cure == JW_NOT_CURED;
+        failing = cure == JW_NOT_CURED ? trial : failing;
     }
-    return !jw_stopped(search);
+    return true;
+}
+
+/* "demo.Sum.of and inlines demo.Sum.add" */
+static const char *name_culprits(jw_search *search, const jw_culprits *culprits) {
+    const char *names = "";
+    for (size_t i = 0; i < culprits->trial.allowed; i++) {
+        const char *link = i == culprits->own_count ? " and inlines " : " and ";
+        names = jw_arena_format(search->arena, "%s%s%s", names, i ? link : "", culprits->trial.methods[i]->name);
+    }
+    return names;
 }
 
 static void blame(jw_search *search, const jw_culprits *culprits) {
     jw_bisect_result *result = search->result;
-    const char *names = "";
-    for (size_t i = 0; culprits && i < culprits->trial.allowed; i++) {
-        const char *name = culprits->trial.methods[i]->name;
-        JW_PUSH(search->arena, &result->methods, name);
-        if (i >= culprits->own_count)
-            JW_PUSH(search->arena, &result->inlined, name);
-        const char *link = i == 0 ? "" : i == culprits->own_count ? " and inlines " : " and ";
-        names = jw_arena_format(search->arena, "%s%s%s", names, link, name);
-    }
+    const char *compiler = compiler_name(result->tier);
     result->verdict = JW_BISECT_JIT;
+    if (!culprits) {
+        result->summary = jw_arena_format(
+            search->arena, "It fails only with %s, but no small set of methods was found that is enough.", compiler);
+        return;
+    }
     result->summary =
-        culprits
-            ? jw_arena_format(search->arena, "It fails when %s compiles %s.", compiler_name(result->tier), names)
-            : jw_arena_format(search->arena, "It fails only with %s, but no small set of methods is enough for that.",
-                              compiler_name(result->tier));
+        jw_arena_format(search->arena, "It fails when %s compiles %s.", compiler, name_culprits(search, culprits));
+    for (size_t i = 0; i < culprits->trial.allowed; i++) {
+        JW_PUSH(search->arena, &result->methods, culprits->trial.methods[i]->name);
+        if (i >= culprits->own_count)
+            JW_PUSH(search->arena, &result->inlined, culprits->trial.methods[i]->name);
+    }
 }
 
 /* One failure of a trial proves that its methods are enough, unless the command also fails by itself now and then.
@@ -98,9 +125,8 @@ static bool search_methods(jw_search *search, jw_culprits *culprits) {
     search->survey = jw_take_survey(search, search->base, JW_LOG_METHODS);
     if (!search->survey || !jw_find_culprits(search, &search->base, culprits))
         return false;
-    jw_note_finding(search, "Of the %zu methods that the compilers worked on, %zu %s enough: %s%s.",
-                    search->survey->methods.count, culprits->trial.allowed, culprits->trial.allowed > 1 ? "are" : "is",
-                    culprits->trial.methods[0]->name, culprits->trial.allowed > 1 ? ", ..." : "");
+    jw_note_finding(search, "It still fails if, of %zu methods, the JIT only compiles %s.",
+                    search->survey->methods.count, name_culprits(search, culprits));
     search->stage = JW_STAGE_WORKAROUND;
     if (jw_avoid_methods(search, culprits) || jw_check_culprits(search, culprits) == JW_CURED)
         return true;
@@ -133,7 +159,7 @@ static void search_all(jw_search *search) {
 
     jw_culprits culprits;
     bool found = search_methods(search, &culprits);
-    if (!found && !(search->jit_proven && still_fails(search) && jw_avoid_broadly(search) == JW_CURED)) {
+    if (!found && !(search->tier_off && still_fails(search) && jw_avoid_broadly(search) == JW_CURED)) {
         if (!jw_stopped(search)) {
             result->tier = JW_TIER_UNKNOWN;
             result->summary = "The runs do not agree on a cause. The failure may come and go with time, or have "

@@ -69,10 +69,8 @@ jw_outcome jw_outcome_of(const jw_search *search, const jw_observation *seen) {
 }
 
 jw_tally jw_tally_of(const jw_search *search, const jw_trial *trial) {
-    jw_arena scratch = {0};
-    const char *key = jw_trial_key(&scratch, trial);
+    const char *key = jw_trial_key(search->arena, trial);
     const jw_tally *tally = jw_dictionary_get(&search->tallies, key, strlen(key));
-    jw_arena_free(&scratch);
     return tally ? *tally : (jw_tally){0};
 }
 
@@ -134,10 +132,10 @@ bool jw_is_unusable(const jw_search *search, jw_tally tally) {
     return tally.other > allowance * (2 + tally.failed + tally.passed);
 }
 
-/* At the known rate, so many passes in a row happen once in 20,000 times. */
+/* Enough for a trial that fails only a quarter as often as the whole program does. */
 size_t jw_patience(const jw_search *search) {
     jw_tally base = jw_tally_of(search, &search->base);
-    return 10 * jw_tally_runs(base) / JW_MAX(base.failed, 1);
+    return 24 * jw_tally_runs(base) / JW_MAX(base.failed, 1);
 }
 
 static bool may_yet_fail(const jw_search *search, const jw_trial *trial) {

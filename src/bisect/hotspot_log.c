@@ -6,7 +6,7 @@
 
 typedef struct {
     jw_arena *arena;
-    jw_arena scratch; /* For one line. */
+    jw_arena scratch; /* Emptied now and then. */
     jw_survey *survey;
 } reader;
 
@@ -154,7 +154,9 @@ static void read_method(reader *in, const char *line) {
 static void read_methods(reader *in, FILE *log) {
     static const char intrinsic[] = "<intrinsic id='";
     char line[JW_LOG_LINE_SIZE];
-    while (jw_read_log_line(log, line, sizeof line)) {
+    for (size_t number = 0; jw_read_log_line(log, line, sizeof line); number++) {
+        if (number % 256 == 0)
+            jw_arena_free(&in->scratch);
         if (jw_starts_with(line, intrinsic)) {
             char *id = line + strlen(intrinsic);
             id[strspn(id, JW_IDENTIFIER)] = '\0';
@@ -163,9 +165,9 @@ static void read_methods(reader *in, FILE *log) {
         } else if (line[0] != '<') {
             unescape(line);
             read_method(in, line);
-            jw_arena_free(&in->scratch);
         }
     }
+    jw_arena_free(&in->scratch);
 }
 
 void jw_hotspot_read_log(jw_arena *arena, FILE *log, jw_logging logging, jw_survey *survey) {

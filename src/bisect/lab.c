@@ -47,6 +47,8 @@ const jw_flag *jw_survey_flag(const jw_survey *survey, const char *name) {
 const char *jw_trial_key(jw_arena *arena, const jw_trial *trial) {
     static const char *const scopes[] = {"", "only", "strictly", "excluding all but"};
     static const char *const logs[] = {"", " [log vm]", " [log methods]", " [log details]"};
+    if (trial->untouched)
+        return "[untouched]";
     if (trial->scope == JW_SCOPE_ALL)
         return jw_arena_format(arena, "%s%s", trial->options, logs[trial->logging]);
     uint64_t sum = 0;

@@ -65,12 +65,14 @@ typedef struct {
     jw_method *const *methods; /* The first `allowed` of these `count` may be compiled. */
     size_t allowed, count;
     jw_logging logging;
+    bool untouched;    /* No option at all is passed, not even for the crash log. */
     double time_limit; /* In seconds, for when the user gave none. 0 is none. */
 } jw_trial;
 
 /* Names the trial, in tallies and in journals. */
 const char *jw_trial_key(jw_arena *arena, const jw_trial *trial);
 
+#define JW_FAILURE_EXIT "exit status"
 #define JW_FAILURE_MATCH "matching output"
 #define JW_FAILURE_TIMEOUT "timeout"
 

@@ -84,6 +84,12 @@ static void convict(jw_search *search, lineup *line, const jw_belief *belief) {
     line->open = belief->shortest_failure - 1;
 }
 
+static void note_where_it_stopped(jw_search *search, const lineup *line, const jw_belief *belief) {
+    if (belief->shortest_failure < line->open && line->trial.scope != JW_SCOPE_STRICT)
+        jw_note_finding(search, "It still fails with only %zu of %zu methods compiled.",
+                        line->trial.allowed + belief->shortest_failure, line->trial.count);
+}
+
 /* Allows more suspects until the trial has failed. Some of those may be innocent. */
 static bool gather(jw_search *search, lineup *line, const jw_trial *similar, double fails_already) {
     for (size_t wrong_turns = 0; line->trial.allowed < MAX_CULPRITS; fails_already = 0.1) {
@@ -92,8 +98,12 @@ static bool gather(jw_search *search, lineup *line, const jw_trial *similar, dou
         jw_prior prior = {line->open,         line->weights + line->trial.allowed, fails_already, .nothing_fails = 0.01,
                           .fails_alone = 0.8, jw_tally_of(search, similar)};
         jw_belief belief;
-        if (!jw_belief_start(&belief, search->arena, &prior) || !jw_locate(search, &belief, pose, line))
+        if (!jw_belief_start(&belief, search->arena, &prior))
             return false;
+        if (!jw_locate(search, &belief, pose, line)) {
+            note_where_it_stopped(search, line, &belief);
+            return false;
+        }
         if (belief.answer > line->open) {
             if (++wrong_turns == MAX_WRONG_TURNS)
                 return false;
@@ -146,7 +156,7 @@ static void find_inlined(jw_search *search, jw_culprits *culprits) {
     if (!list.count || culprits->roots.scope != JW_SCOPE_ONLY)
         return;
     lineup line = line_up(search, culprits->roots, JW_SCOPE_STRICT, &list);
-    if (gather(search, &line, &search->base, 0.6))
+    if (gather(search, &line, &search->base, 0.8))
         culprits->trial = line.trial;
 }
 

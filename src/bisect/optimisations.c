@@ -91,8 +91,8 @@ void jw_find_optimisations(jw_search *search) {
     }
     note_unlocking(search);
     if (switches.count && !jw_stopped(search))
-        jw_note_finding(search, "Of %zu optimisations that can be turned off, %zu cure it alone.", switches.count,
-                        result->optimisations.count);
+        jw_note_finding(search, "Turned off alone, %zu of %zu optimisations cured it.", result->optimisations.count,
+                        switches.count);
 }
 
 static const char *value_at(jw_search *search, const jw_dial *dial, size_t place) {

@@ -66,7 +66,7 @@ static jw_error *make_environment(batch *all, const job *one, jw_strings *enviro
     for (const jw_dialect *const *each = jw_dialects; *each; each++) {
         const jw_dialect *dialect = *each;
         const char *options;
-        if (all->vm && all->vm->dialect != dialect)
+        if (one->trial->untouched || (all->vm && all->vm->dialect != dialect))
             continue;
         JW_TRY(dialect->prepare(dialect, &all->arena, all->vm, one->trial, one->symptoms.folder, &options));
         append_to_variable(&all->arena, environment, dialect->variable, options);

@@ -31,9 +31,8 @@ typedef struct {
     bool always_refuses;
 
     const jw_dialect *dialect;
-    jw_trial base; /* The whole program, with the options that provoke the failure best. */
-    const char *tier_off;
-    bool jit_proven;
+    jw_trial base;        /* The whole program, with the options that provoke the failure best. */
+    const char *tier_off; /* The option with which the failure was shown to go. */
     bool needs_quiet;
     const jw_survey *survey; /* Of a failing run of the whole program. */
     jw_trial narrowed;       /* Fails, with as few methods as are known to be enough. */

@@ -204,7 +204,7 @@ void jw_symptoms_judge(jw_symptoms *symptoms, jw_arena *arena, const jw_child_en
         const char *name = sigabbrev_np(WTERMSIG(ending->status));
         seen->failure = name ? jw_arena_format(arena, "killed by SIG%s", name) : "killed by a signal";
     } else if (WEXITSTATUS(ending->status) != 0) {
-        seen->failure = jw_arena_format(arena, "exit status %d", WEXITSTATUS(ending->status));
+        seen->failure = jw_arena_format(arena, JW_FAILURE_EXIT " %d", WEXITSTATUS(ending->status));
         seen->detail = jw_text_from_utf8(arena, symptoms->detail, strlen(symptoms->detail));
     }
 }
