@@ -20,6 +20,7 @@ HARDER_BUGS = {
     "inlined": "one inlined into another",
     "either": "either of two methods",
     "fading": "rarer when less is compiled",
+    "racing": "certain under `-Xbatch`",
     "none": "random, with no JIT cause",
     "passing": "random, and then it stops",
 }

@@ -2,8 +2,6 @@
  * it is printed. */
 #include "bisect/search.h"
 
-#include "base/text.h"
-
 enum {
     MAX_OTHER_SETS = 3,
     REPRODUCTIONS = 3,
@@ -46,17 +44,21 @@ void jw_find_reproducer(jw_search *search, const jw_culprits *culprits) {
     search->result->reproduced = jw_tally_of(search, &trial);
 }
 
-/* On the command as it was given. */
+/* A workaround is tried on the command as it was given, unless that would take ten times the runs and tell less.
+ * The first runs are not used again: if they failed often by luck, they would bear out a second false claim. */
+static jw_trial proving_ground(const jw_search *search) {
+    bool far_likelier =
+        jw_tally_rate(jw_tally_of(search, &search->base)) > 10 * jw_tally_rate(search->result->baseline);
+    return (jw_trial){far_likelier ? search->base.options : "", .afresh = true, .time_limit = search->base.time_limit};
+}
+
 static jw_cure try_workaround(jw_search *search, const char *options) {
-    jw_trial given = {"", .time_limit = search->base.time_limit}, trial = jw_with(search, given, options);
+    jw_trial given = proving_ground(search), trial = jw_with(search, given, options);
     jw_cure cure = jw_cures(search, &trial, &given, JW_RISK_WORKAROUND, MAX_TRIES);
     if (cure != JW_CURED)
         return cure;
-    jw_strings printed = as_printed(search, options), *kept = &search->result->workaround;
-    if (kept->count && jw_equals(JW_LAST(kept), JW_LAST(&printed)))
-        return cure;
-    *kept = printed;
-    jw_note_finding(search, "With %s, none of %zu runs fails.", options, jw_tally_of(search, &trial).passed);
+    search->result->workaround = as_printed(search, options);
+    jw_note_finding(search, "With %s, none of %zu runs fails.", trial.options, jw_tally_of(search, &trial).passed);
     return cure;
 }
 
@@ -65,7 +67,8 @@ static bool try_rules(jw_search *search, const char *rules) {
     const char *quiet = search->dialect->quiet;
     if (!search->needs_quiet && try_workaround(search, rules) == JW_CURED)
         return true;
-    if (!quiet || jw_tally_of(search, &(jw_trial){rules}).passed > 0)
+    jw_trial loud = jw_with(search, proving_ground(search), rules);
+    if (!quiet || jw_tally_of(search, &loud).passed > 0)
         return false;
     if (try_workaround(search, jw_join_options(search->arena, quiet, rules)) != JW_CURED)
         return false;
@@ -75,14 +78,10 @@ static bool try_rules(jw_search *search, const char *rules) {
 
 /* Narrowest first: a method that is not inlined is still compiled. */
 static bool avoid_one(jw_search *search, const jw_culprits *culprits) {
-    const jw_trial *set = &culprits->trial;
-    if (culprits->own_count < set->allowed &&
-        try_rules(search, rule_for(search, JW_RULE_DONT_INLINE, set->methods[set->allowed - 1])))
+    const jw_method *last = culprits->trial.methods[culprits->trial.allowed - 1];
+    if (culprits->own_count < culprits->trial.allowed && try_rules(search, rule_for(search, JW_RULE_DONT_INLINE, last)))
         return true;
-    for (size_t i = set->allowed; i > 0 && set->allowed - i < 2; i--)
-        if (try_rules(search, rule_for(search, JW_RULE_EXCLUDE, set->methods[i - 1])))
-            return true;
-    return false;
+    return try_rules(search, rule_for(search, JW_RULE_EXCLUDE, last));
 }
 
 static const char *exclude_all(jw_search *search, const char *rules, const jw_trial *set) {
@@ -94,8 +93,10 @@ static const char *exclude_all(jw_search *search, const char *rules, const jw_tr
 bool jw_avoid_methods(jw_search *search, const jw_culprits *culprits) {
     if (avoid_one(search, culprits))
         return true;
-    /* The same bug may strike in other methods. */
     const char *rules = exclude_all(search, "", &culprits->trial);
+    if (culprits->trial.allowed > 1 && try_rules(search, rules))
+        return true;
+    /* The same bug may strike in other methods. */
     jw_strings others = {0};
     for (int round = 0; round < MAX_OTHER_SETS; round++) {
         const char *quiet = search->dialect->quiet ? search->dialect->quiet : "";
@@ -117,6 +118,8 @@ bool jw_avoid_methods(jw_search *search, const jw_culprits *culprits) {
 jw_cure jw_avoid_broadly(jw_search *search) {
     const jw_strings *optimisations = &search->result->optimisations;
     if (optimisations->count && try_workaround(search, optimisations->items[0]) == JW_CURED)
+        return JW_CURED;
+    if (search->result->workaround.count)
         return JW_CURED;
     return search->tier_off ? try_workaround(search, search->tier_off) : JW_UNCLEAR;
 }

@@ -8,6 +8,7 @@
 enum {
     DEFAULT_HUNT = 300, /* Runs without a failure before it is given up, unless the user has set the most runs. */
     ENOUGH_FAILURES = 6,
+    ENOUGH_RUNS = 100,  /* Once there is a failure. For one so rare, runs are better spent on provoking it. */
     FICKLE_DETAILS = 4, /* If so many failures of one kind all differ, their details mean nothing. */
     PROVOKED_FAILURES = 5,
     HANG_FACTOR = 200, /* A run that compiles little is slow, but not so much slower than the command as given. */
@@ -83,7 +84,7 @@ static bool is_measured(const jw_search *search, jw_tally tally) {
     if (search->settings->has_pattern && jw_starts_with(search->failure, JW_FAILURE_EXIT) &&
         runs < JW_MIN(hunt, DEFAULT_HUNT) / 2)
         return false;
-    return !search->result->vm || tally.failed >= ENOUGH_FAILURES || runs >= 2 * hunt * tally.failed;
+    return !search->result->vm || tally.failed >= ENOUGH_FAILURES || runs >= ENOUGH_RUNS;
 }
 
 static void run_as_given(jw_search *search, history *runs) {
@@ -138,12 +139,23 @@ bool jw_measure_rate(jw_search *search) {
     if (!result->vm)
         result->summary = "No JVM took up the options that were put in the environment. Does the command start one, "
                           "on this machine, and pass the environment on to it?";
-    else if (tally.failed == 1 && !jw_stopped(search))
-        result->summary = "The failure showed only once, which is too rare to search for. If it is not the one "
-                          "that you are after, name that with --fail-on.";
     else
         search->dialect = result->vm->dialect;
     return search->dialect && !jw_stopped(search);
+}
+
+bool jw_recurs(jw_search *search) {
+    jw_observation seen[JW_MAX_JOBS];
+    size_t limit = 2 * JW_MAX(search->settings->max_runs, DEFAULT_HUNT);
+    for (jw_tally tally; (tally = jw_tally_of(search, &search->base)).failed < 2 && !jw_stopped(search);) {
+        if (jw_tally_runs(tally) >= limit) {
+            search->result->summary = "The failure showed only once, which is too rare to search for. If it is not "
+                                      "the one that you are after, name that with --fail-on.";
+            return false;
+        }
+        jw_repeat(search, &search->base, seen);
+    }
+    return !jw_stopped(search);
 }
 
 /* Gives up once the trial is a few failures short of the rate that is aimed at; at the first pass if that is 1. */

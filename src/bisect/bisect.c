@@ -135,31 +135,21 @@ static bool search_methods(jw_search *search, jw_culprits *culprits) {
     return false;
 }
 
-/* What a compiler was blamed for may have been the passing of time: a cache that got warm, a disk that filled up. */
-static bool still_fails(jw_search *search) {
-    jw_observation seen[JW_MAX_JOBS];
-    jw_tally before = jw_tally_of(search, &search->base), now = before;
-    size_t limit = jw_tally_runs(before) + jw_patience(search);
-    while (!jw_stopped(search) && now.failed == before.failed && jw_tally_runs(now) < limit) {
-        jw_repeat(search, &search->base, seen);
-        now = jw_tally_of(search, &search->base);
-    }
-    return now.failed > before.failed;
-}
-
 static void search_all(jw_search *search) {
     jw_bisect_result *result = search->result;
     if (!jw_measure_rate(search))
         return;
     search->stage = JW_STAGE_PROVOKE;
     jw_provoke(search, &search->base, false);
+    if (!jw_recurs(search))
+        return;
     search->stage = JW_STAGE_TIER;
     if (!find_tier(search))
         return;
 
     jw_culprits culprits;
     bool found = search_methods(search, &culprits);
-    if (!found && !(search->tier_off && still_fails(search) && jw_avoid_broadly(search) == JW_CURED)) {
+    if (!found && jw_avoid_broadly(search) != JW_CURED) {
         if (!jw_stopped(search)) {
             result->tier = JW_TIER_UNKNOWN;
             result->summary = "The runs do not agree on a cause. The failure may come and go with time, or have "

@@ -15,14 +15,15 @@ static double runs_left(const jw_search *search) {
         double fixed, per_failure;
     } costs[JW_STAGE_COUNT] = {
         [JW_STAGE_RATE] = {0, 4},           [JW_STAGE_PROVOKE] = {4, 1},   [JW_STAGE_TIER] = {0, 10},
-        [JW_STAGE_METHODS] = {0, 22},       [JW_STAGE_REPRODUCE] = {2, 3}, [JW_STAGE_WORKAROUND] = {0, 10},
-        [JW_STAGE_OPTIMISATIONS] = {0, 90},
+        [JW_STAGE_METHODS] = {0, 22},       [JW_STAGE_REPRODUCE] = {2, 3}, [JW_STAGE_WORKAROUND] = {0, 17},
+        [JW_STAGE_OPTIMISATIONS] = {0, 60},
     };
     double rate = jw_tally_rate(jw_tally_of(search, &search->base)), left = 0;
     if (rate == 0)
         return 0;
     for (jw_stage stage = search->stage; stage < JW_STAGE_COUNT; stage++) {
-        double stage_rate = stage == JW_STAGE_WORKAROUND ? jw_tally_rate(search->result->baseline) : rate;
+        double stage_rate =
+            stage == JW_STAGE_WORKAROUND ? fmax(jw_tally_rate(search->result->baseline), rate / 10) : rate;
         double cost = costs[stage].fixed + costs[stage].per_failure / stage_rate;
         if (stage == search->stage && search->doubt > 0)
             left += (search->doubt + 1) / jw_information(jw_best_exposure(rate), rate);
@@ -132,10 +133,13 @@ bool jw_is_unusable(const jw_search *search, jw_tally tally) {
     return tally.other > allowance * (2 + tally.failed + tally.passed);
 }
 
-/* Enough for a trial that fails only a quarter as often as the whole program does. */
+/* Enough for a trial that fails only a quarter as often. */
+static size_t patience_for(jw_tally known) {
+    return 24 * jw_tally_runs(known) / JW_MAX(known.failed, 1);
+}
+
 size_t jw_patience(const jw_search *search) {
-    jw_tally base = jw_tally_of(search, &search->base);
-    return 24 * jw_tally_runs(base) / JW_MAX(base.failed, 1);
+    return patience_for(jw_tally_of(search, &search->base));
 }
 
 static bool may_yet_fail(const jw_search *search, const jw_trial *trial) {
@@ -168,7 +172,9 @@ const jw_survey *jw_take_survey(jw_search *search, jw_trial trial, jw_logging lo
 
 jw_cure jw_cures(jw_search *search, const jw_trial *trial, const jw_trial *failing, double share, size_t tries) {
     jw_observation seen[JW_MAX_JOBS];
-    size_t patience = JW_MAX(jw_patience(search), *failing->options ? 0 : jw_tally_runs(search->result->baseline));
+    double whole = 1 - search->settings->confidence, allowed = fmin(share * whole, (whole - search->risk) / 2);
+    /* The command as given may fail far less often than with the options that provoke it. */
+    size_t patience = *failing->options ? jw_patience(search) : patience_for(search->result->baseline);
     for (;;) {
         jw_tally with = jw_tally_of(search, trial), without = jw_tally_of(search, failing);
         double risk = jw_chance_of_luck(without, with.passed) * (double)tries;
@@ -177,7 +183,7 @@ jw_cure jw_cures(jw_search *search, const jw_trial *trial, const jw_trial *faili
         if (jw_stopped(search) || jw_is_unusable(search, with) ||
             jw_tally_runs(without) > patience * (without.failed + 1))
             return JW_UNCLEAR;
-        bool unlikely = risk <= share * (1 - search->settings->confidence);
+        bool unlikely = risk <= allowed;
         if (unlikely && with.passed >= FEWEST_PASSES) {
             search->risk += risk;
             return JW_CURED;

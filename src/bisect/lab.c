@@ -50,7 +50,7 @@ const char *jw_trial_key(jw_arena *arena, const jw_trial *trial) {
     if (trial->untouched)
         return "[untouched]";
     if (trial->scope == JW_SCOPE_ALL)
-        return jw_arena_format(arena, "%s%s", trial->options, logs[trial->logging]);
+        return jw_arena_format(arena, "%s%s%s", trial->options, logs[trial->logging], trial->afresh ? " [afresh]" : "");
     uint64_t sum = 0;
     for (size_t i = 0; i < trial->allowed; i++)
         sum += trial->methods[i]->id;

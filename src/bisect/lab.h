@@ -65,6 +65,7 @@ typedef struct {
     jw_method *const *methods; /* The first `allowed` of these `count` may be compiled. */
     size_t allowed, count;
     jw_logging logging;
+    bool afresh;       /* Counted apart from earlier runs that were just like it. */
     bool untouched;    /* No option at all is passed, not even for the crash log. */
     double time_limit; /* In seconds, for when the user gave none. 0 is none. */
 } jw_trial;

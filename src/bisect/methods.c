@@ -169,6 +169,7 @@ static jw_trial without(jw_search *search, jw_trial trial, size_t index) {
 /* Drops each method without which the trial still fails. A caller goes first, in case its callee fails alone. */
 static bool drop_innocents(jw_search *search, jw_culprits *culprits) {
     size_t tries = culprits->trial.allowed;
+    double risk_before = search->risk;
     for (size_t i = 0; culprits->trial.allowed > 1 && i < culprits->trial.allowed;) {
         jw_trial smaller = without(search, culprits->trial, i);
         jw_cure cure = jw_cures(search, &smaller, &culprits->trial, JW_RISK_METHODS / 2 / (double)tries, 1);
@@ -180,6 +181,7 @@ static bool drop_innocents(jw_search *search, jw_culprits *culprits) {
         }
         culprits->own_count -= i < culprits->own_count;
         culprits->trial = smaller;
+        search->risk = risk_before; /* What was claimed about the larger set is withdrawn. */
         i = 0;
     }
     if (culprits->own_count == 0)

@@ -86,6 +86,9 @@ bool jw_measure_rate(jw_search *search);
 /* Adds to the trial's options whatever makes it fail more often. */
 void jw_provoke(jw_search *search, jw_trial *trial, bool narrowed);
 
+/* Whether the whole program can be made to fail a second time. */
+bool jw_recurs(jw_search *search);
+
 /* methods.c */
 typedef struct {
     jw_trial trial;   /* Fails. The methods that it allows are the culprits, inlined ones last. */

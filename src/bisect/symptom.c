@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <sys/wait.h>
 
-enum { MAX_CONSOLE_LINES = 200, DETAIL_WORDS = 3 };
+enum { MAX_CONSOLE_LINES = 200, DETAIL_WORDS = 4 };
 
 /* Which line says most about a failure. */
 enum { RANK_ANY_LINE = 1, RANK_EXCEPTION, RANK_UNCAUGHT };
@@ -58,12 +58,20 @@ static int wording_length(const char *text) {
     for (int at = 0, words = 0; words < DETAIL_WORDS && isalpha((uint8_t)text[at]); words++) {
         while (isalpha((uint8_t)text[at]))
             at++;
-        if (isdigit((uint8_t)text[at]))
+        if (isdigit((uint8_t)text[at]) || text[at] & 0x80)
             break;
         length = at;
         at += text[at] == ' ';
     }
     return length;
+}
+
+/* `name` is that of an exception, or empty. */
+static void set_detail(jw_symptoms *symptoms, const char *name, int name_length, const char *message) {
+    int length = wording_length(message);
+    if (name_length || length)
+        snprintf(symptoms->detail, sizeof symptoms->detail, "%.*s%s%.*s%s", name_length, name,
+                 name_length && length ? ": " : "", length, message, length && message[length] ? "..." : "");
 }
 
 /* Finds a word such as java.lang.AssertionError. */
@@ -89,13 +97,10 @@ static void note_detail(jw_symptoms *symptoms, const char *line) {
                                                               : RANK_EXCEPTION;
     if (rank < symptoms->detail_rank || (rank == RANK_EXCEPTION && symptoms->detail_rank == rank))
         return;
-    if (exception) {
-        const char *message = exception + length + strspn(exception + length, ": ");
-        snprintf(symptoms->detail, sizeof symptoms->detail, "%.*s%s%.*s", length, exception,
-                 wording_length(message) ? ": " : "", wording_length(message), message);
-    } else if (wording_length(line) && !strstr(line, " VM warning: ")) {
-        snprintf(symptoms->detail, sizeof symptoms->detail, "%.*s", wording_length(line), line);
-    }
+    if (exception)
+        set_detail(symptoms, exception, length, exception + length + strspn(exception + length, ": "));
+    else if (!strstr(line, " VM warning: "))
+        set_detail(symptoms, "", 0, line);
     symptoms->detail_rank = rank;
 }
 

@@ -3,7 +3,7 @@
  *     tool_simulate BUG METHODS RATE SEARCHES [JOBS [CONFIDENCE]]
  *
  * Prints a line of JSON for each search. The seeds are 1 to SEARCHES. Nothing tells the culprit from the other methods,
- * and no option makes the failure likelier. */
+ * and but for the racing bug no option makes the failure likelier. */
 #include "base/text.h"
 #include "bisect/bisect.h"
 
@@ -17,11 +17,12 @@ typedef enum {
     BUG_INLINED, /* One that must be inlined into another. */
     BUG_EITHER,  /* Two, of which each is enough. */
     BUG_FADING,  /* One, and the failure is up to four times rarer when less is compiled. */
+    BUG_RACING,  /* One, and the failure is certain under -Xbatch. */
     BUG_NONE,    /* It fails at random. */
     BUG_PASSING, /* It fails at random, until it stops doing so. */
 } bug_kind;
 
-static const char *const bug_names[] = {"one", "pair", "inlined", "either", "fading", "none", "passing"};
+static const char *const bug_names[] = {"one", "pair", "inlined", "either", "fading", "racing", "none", "passing"};
 
 typedef struct {
     jw_lab lab;
@@ -73,6 +74,8 @@ static double rate_of(const simulation *world, const jw_trial *trial) {
         return world->rate * (first || is_compiled(trial, world->second));
     case BUG_FADING:
         return world->rate * first * (trial->count ? 0.25 + 0.75 * (double)trial->allowed / (double)trial->count : 1);
+    case BUG_RACING:
+        return (strstr(trial->options, "-Xbatch") ? 1 : world->rate) * first;
     default:
         return world->rate * first;
     }

@@ -21,6 +21,6 @@ public class BitCounts {
     }
 
     public static void main(String[] args) {
-        check(3_000);
+        check(args.length > 0 ? Integer.parseInt(args[0]) : 20_000);
     }
 }

@@ -18,7 +18,7 @@ public class Widths {
         int[] values = new int[256];
         int[] zeros = new int[values.length];
         java.util.Arrays.fill(values, (1 << bits) - 1);
-        for (int round = 0; round < 3_000; round++) {
+        for (int round = 0; round < 20_000; round++) {
             measure(values, zeros);
             if (zeros[100] != 32 - bits) {
                 throw new AssertionError("wrong width in round " + round);

@@ -1,0 +1,145 @@
+"""Stopping, resuming and cleaning up. The simulated OpenJ9 is the command, since it is quick and never flaky."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support.bisecting import bisect, parse_result, script
+from support.product import JAYWALK, jaywalk
+
+FORMAT_1 = Path(__file__).with_name("format-1.journal")
+PAUSE_AT = 25
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def lines_in(path):
+    return path.read_text().splitlines() if path.exists() else []
+
+
+def any_alive(pids):
+    return any(Path(f"/proc/{pid}").exists() for pid in lines_in(pids))
+
+
+@pytest.fixture
+def pausing(openj9, tmp_path):
+    """A command that notes each start. One run starts a daemon, notes its own pid and the daemon's, and hangs."""
+    hang = "setsid sh -c 'sleep 600 & echo $! >>pids'; echo $$ >>pids; exec sleep 600"
+    text = f"echo >>starts; if [ $(wc -l <starts) = {PAUSE_AT} ]; then {hang}; fi; exec {shlex.join(openj9('aot'))}"
+    return [script(tmp_path / "test", text)]
+
+
+def start_until_paused(command, folder):
+    arguments = [JAYWALK, "bisect", "--format", "json", "--journal", "journal", "--", *command]
+    process = subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    wait_until(lambda: len(lines_in(folder / "pids")) == 2)
+    return process
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_prints_what_is_known_and_leaves_no_process(pausing, tmp_path, interrupt):
+    process = start_until_paused(pausing, tmp_path)
+    os.killpg(process.pid, interrupt)
+    result = parse_result(process.communicate()[0])
+    assert process.returncode == 0
+    assert (result["verdict"], result["stopped"], result["runs"]) == ("inconclusive", "interrupt", PAUSE_AT - 1)
+    assert (result["tier"], result["failure_rate"], result["methods"]) == ("aot", 1, [])
+    assert not any_alive(tmp_path / "pids")
+
+
+def test_a_killed_search_leaves_no_process_and_resumes_with_no_run_lost(pausing, openj9, tmp_path):
+    process = start_until_paused(pausing, tmp_path)
+    assert "another search" in jaywalk("bisect", "--journal", "journal", "--", *pausing, status=1).stderr
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    wait_until(lambda: not any_alive(tmp_path / "pids") and not list((tmp_path / "scratch").iterdir()))
+    with (tmp_path / "journal").open("a") as journal:
+        journal.write('{"trial":"cut sh')
+
+    resumed = bisect(pausing, "--journal", "journal")
+    assert resumed == bisect(openj9("aot"))
+    assert len(lines_in(tmp_path / "starts")) == resumed["runs"] + 1
+    assert len([json.loads(line) for line in lines_in(tmp_path / "journal")]) == resumed["runs"] + 1
+
+
+def test_a_search_goes_on_after_max_runs_with_other_jobs_and_uses_every_recorded_run(openj9, tmp_path):
+    first = bisect(openj9("aot"), "--journal", "journal", "--max-runs", 26, "--jobs", 3)
+    assert (first["stopped"], first["runs"]) == ("max-runs", 26)
+    second = bisect(openj9("aot"), "--journal", "journal")
+    assert (second["methods"], second["stopped"]) == (["demo.Sum.of"], None)
+    assert len(lines_in(tmp_path / "journal")) == second["runs"] + 1
+
+
+@pytest.mark.parametrize("saved", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n")])
+def test_a_journal_of_format_1_gives_its_result_without_a_run(tmp_path, saved):
+    """It is of tests/scenarios/jit-bugs/Offsets.java on JDK 20.0.0. There is no ./test here, so no run can be made."""
+    (tmp_path / "journal").write_text(saved(FORMAT_1.read_text()), newline="")
+    result = bisect(["./test"], "--journal", "journal")
+    assert (result["verdict"], result["tier"], result["methods"]) == ("jit", "c2", ["demo.Offsets.sum"])
+    assert (result["runs"], result["stopped"]) == (len(lines_in(FORMAT_1)) - 1, None)
+    assert result["failure"] == "JVM crash: SIGFPE in PhaseIdealLoop::extract_long_range_checks"
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "complaint"),
+    [
+        (lambda text: text.replace("./test", "./other"), [], "another command"),
+        (lambda text: text, ["--timeout", 5], "another --timeout"),
+        (lambda text: text, ["--fail-on", "x"], "another --fail-on"),
+        (lambda text: text.replace('_journal":1', '_journal":2'), [], "format 2"),
+        (lambda text: text.replace('"jobs":1', '"jobs":0', 1), [], "line 2"),
+        (lambda text: "my notes", [], "not a journal"),
+    ],
+)
+def test_a_file_that_is_not_this_searchs_journal_is_refused_and_left_alone(tmp_path, change, options, complaint):
+    text = change(FORMAT_1.read_text())
+    (tmp_path / "journal").write_text(text)
+    assert complaint in jaywalk("bisect", "--journal", "journal", *options, "--", "./test", status=1).stderr
+    assert (tmp_path / "journal").read_text() == text
+
+
+def test_jobs_run_at_the_same_time(tmp_path):
+    meet = script(tmp_path / "test", "echo >>starts; until [ $(wc -l <starts) -ge 3 ]; do sleep 0.01; done")
+    assert bisect([meet], "--jobs", 3, "--max-runs", 3, "--timeout", 60)["verdict"] == "no-failure"
+
+
+def test_what_a_run_leaves_running_is_ended_with_it(tmp_path):
+    daemon = script(tmp_path / "test", "setsid sh -c 'sleep 600 & echo $! >>pids'")
+    assert bisect([daemon], "--max-runs", 2)["verdict"] == "no-failure"
+    assert len(lines_in(tmp_path / "pids")) == 2
+    assert not any_alive(tmp_path / "pids")
+
+
+def test_endless_output_is_ended_by_the_timeout():
+    assert bisect(["yes"], "--timeout", 0.2)["failure"] == "timeout"
+
+
+def test_a_failing_command_that_starts_no_jvm_is_inconclusive():
+    result = bisect([shutil.which("false")])
+    assert (result["verdict"], result["vm"], result["runs"]) == ("inconclusive", None, 1)
+    assert "No JVM" in result["summary"]
+
+
+def test_a_command_that_cannot_be_started_is_an_error():
+    done = jaywalk("bisect", "--", "./missing", status=1)
+    assert "cannot run ./missing: No such file" in done.stderr
+    assert not done.stdout
+
+
+@pytest.mark.parametrize(
+    "options", [["--jobs", 0], ["--confidence", 99], ["--confidence", 1], ["--timeout", "soon"], ["--fail-on", "("]]
+)
+def test_a_bad_option_is_wrong_usage(options):
+    assert options[0] in jaywalk("bisect", *options, "--", "true", status=2).stderr

@@ -1,0 +1,53 @@
+/* Reads a journal, and replays a search from it as far as it goes. */
+#include "bisect/journal.h"
+#include "bisect/report.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+    jw_lab lab;
+    jw_journal journal;
+} replay;
+
+static size_t width(jw_lab *lab) {
+    return JW_MAX(jw_journal_next_jobs(&((replay *)lab)->journal), 1);
+}
+
+static jw_error *run(jw_lab *lab, __attribute__((unused)) const jw_survey *vm, const jw_trial *trials, size_t count,
+                     jw_observation *seen) {
+    jw_journal *journal = &((replay *)lab)->journal;
+    for (size_t i = 0; i < count; i++)
+        jw_journal_take(journal, jw_trial_key(journal->arena, &trials[i]), &seen[i]);
+    return NULL;
+}
+
+static void search(replay *recorded, jw_arena *arena, char *const *command) {
+    jw_bisect_result result;
+    jw_error_free(jw_bisect(arena, &recorded->lab, &(jw_bisect_settings){.confidence = 0.9}, &result));
+    FILE *sink = fopen("/dev/null", "we");
+    if (!sink)
+        abort();
+    jw_error_free(jw_write_bisect_json(sink, &result));
+    jw_error_free(jw_write_bisect_text(&(jw_terminal){sink}, &result, command));
+    fclose(sink);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    int file = memfd_create("journal", MFD_CLOEXEC);
+    if (file < 0 || write(file, data, size) != (ssize_t)size)
+        abort();
+    jw_arena arena = {0};
+    replay recorded = {{width, run}};
+    jw_journal_subject subject = {(char *const[]){"./test", NULL}};
+    jw_error *error =
+        jw_journal_open(&recorded.journal, &arena, jw_arena_format(&arena, "/proc/self/fd/%d", file), &subject);
+    if (!error)
+        search(&recorded, &arena, subject.command);
+    jw_error_free(error);
+    jw_journal_close(&recorded.journal);
+    jw_arena_free(&arena);
+    close(file);
+    return 0;
+}
