@@ -65,14 +65,21 @@ static const char *normal_failure(const history *runs) {
 static jw_tally judge(jw_search *search, const history *runs) {
     const jw_observation *chosen = choose_failure(runs);
     jw_tally tally = {0};
+    size_t logged_passes = 0;
     if (chosen) {
         search->failure = chosen->failure;
         search->detail = has_fickle_details(runs, chosen->failure) ? NULL : chosen->detail;
         search->suspect = chosen->suspect;
         search->normal_failure = jw_equals(chosen->failure, JW_FAILURE_MATCH) ? normal_failure(runs) : NULL;
     }
-    JW_EACH (run, runs)
-        jw_tally_add(&tally, jw_outcome_of(search, run));
+    JW_EACH (run, runs) {
+        jw_outcome outcome = jw_outcome_of(search, run);
+        jw_tally_add(&tally, outcome);
+        logged_passes += run->survey && outcome == JW_RUN_PASSED;
+    }
+    /* The log of the first runs hides the VM's own output, which may be just what the test looks at. */
+    if (tally.failed >= ENOUGH_FAILURES && tally.passed == 1 && logged_passes == 1)
+        tally.passed = 0;
     return tally;
 }
 
@@ -133,7 +140,8 @@ bool jw_measure_rate(jw_search *search) {
     result->failure = search->detail && *search->detail
                           ? jw_arena_format(search->arena, "%s: %s", search->failure, search->detail)
                           : search->failure;
-    jw_note_finding(search, "As given, it fails in %zu of %zu runs (%s).", tally.failed, runs.count, result->failure);
+    jw_note_finding(search, "As given, it fails in %zu of %zu runs (%s).", tally.failed, jw_tally_runs(tally),
+                    result->failure);
     if (tally.other)
         jw_note_finding(search, "Another kind of failure, which is not counted, ended %zu of them.", tally.other);
     if (!result->vm)

@@ -39,7 +39,7 @@ static void conclude_not_jit(jw_search *search, const jw_trial *off, size_t pass
     jw_tally tally = jw_tally_of(search, off);
     jw_note_finding(search, "With %s, it fails in %zu of %zu runs.", off->options, tally.failed, jw_tally_runs(tally));
     double luck = jw_chance_of_luck(jw_tally_of(search, &search->base), passes_before + tally.passed);
-    if (luck < JW_RISK_TIER * (1 - search->settings->confidence)) {
+    if (luck < (1 - search->settings->confidence) / 100) { /* With room for the failures that it leaves out. */
         result->summary = "It fails with no compiled code too, but far less often. If there are two failures that "
                           "look alike, name the one that you are after with --fail-on.";
     } else if (is_upset_by_options(search)) {

@@ -53,8 +53,9 @@ const char *jw_stable_method_name(jw_arena *arena, const char *holder, size_t ho
         stable++;
     const char *name = jw_arena_format(arena, "%.*s%s.%.*s", (int)stable, holder, stable < holder_size ? "*" : "",
                                        (int)method_size, method);
-    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
-        *slash = '.';
+    for (char *at = (char *)name; *at; at++)
+        if (*at == '/' || iscntrl((uint8_t)*at))
+            *at = *at == '/' ? '.' : '*';
     return jw_text_from_utf8(arena, name, strlen(name));
 }
 

@@ -142,15 +142,14 @@ size_t jw_patience(const jw_search *search) {
     return patience_for(jw_tally_of(search, &search->base));
 }
 
-static bool may_yet_fail(const jw_search *search, const jw_trial *trial) {
+static bool may_yet_fail(const jw_search *search, const jw_trial *trial, size_t patience) {
     jw_tally tally = jw_tally_of(search, trial);
-    return !jw_stopped(search) && !tally.failed && !jw_is_unusable(search, tally) &&
-           jw_tally_runs(tally) < jw_patience(search);
+    return !jw_stopped(search) && !tally.failed && !jw_is_unusable(search, tally) && jw_tally_runs(tally) < patience;
 }
 
 bool jw_fails(jw_search *search, const jw_trial *trial) {
     jw_observation seen[JW_MAX_JOBS];
-    while (may_yet_fail(search, trial))
+    while (may_yet_fail(search, trial, jw_patience(search)))
         jw_repeat(search, trial, seen);
     return jw_tally_of(search, trial).failed > 0;
 }
@@ -166,7 +165,7 @@ const jw_survey *jw_take_survey(jw_search *search, jw_trial trial, jw_logging lo
                 return seen[i].survey;
             survey = seen[i].survey ? seen[i].survey : survey;
         }
-    } while (may_yet_fail(search, &trial));
+    } while (may_yet_fail(search, &trial, jw_patience(search) / 4));
     return survey;
 }
 

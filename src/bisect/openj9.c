@@ -40,10 +40,11 @@ static const char *pattern_of(jw_arena *arena, const jw_method *method) {
 
 /* In braces, a pattern is a simple regular expression, in which the bracket of an array type would open a set. */
 static const char *expression_of(jw_arena *arena, const jw_method *method) {
-    const char *expression = jw_arena_format(arena, "{%s}", pattern_of(arena, method));
-    for (char *special = strpbrk(expression, "[, "); special; special = strpbrk(special, "[, "))
-        *special = '?';
-    return expression;
+    char *pattern = (char *)pattern_of(arena, method);
+    for (char *at = pattern; *at; at++)
+        if ((uint8_t)*at <= ' ' || strchr("[{},|\\\"'", *at))
+            *at = '?';
+    return jw_arena_format(arena, "{%s}", pattern);
 }
 
 static const char *spell_rule(jw_arena *arena, jw_tier tier, jw_rule rule, const jw_method *method) {

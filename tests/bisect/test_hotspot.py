@@ -151,3 +151,9 @@ def test_the_text_names_a_lambda_and_gives_a_command_that_reproduces_the_failure
     assert "wrong answer" in again.stderr
     assert "compileonly" in again.stderr
     assert " to go (" in done.stderr
+
+
+def test_a_failure_that_is_read_from_the_vms_own_output_is_searched(watching):
+    command = watching("one", "0", flags=["-XX:+PrintCompilation"])
+    result = bisect(command, "--fail-on", r" 4 +demo.Watcher::one \(")
+    assert (result["tier"], result["methods"], result["failure_rate"]) == ("c2", [ONE], 1)
