@@ -83,7 +83,9 @@ def compare_stalls() -> None:
                 longest_stall_ms(jvm)
                 run_once(command)
                 stalls[label].append(longest_stall_ms(jvm))
-    print("\nThe longest stall of a running thread\n\n| command | median | worst | against jstack |\n|---|---:|---:|---:|")
+    print(
+        "\nThe longest stall of a running thread\n\n| command | median | worst | against jstack |\n|---|---:|---:|---:|"
+    )
     for label, each in stalls.items():
         ratio = statistics.median(each) / statistics.median(stalls["jstack"])
         print(f"| `{label}` | {statistics.median(each):.2f} ms | {max(each):.2f} ms | {ratio:.3f} |")

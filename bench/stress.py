@@ -29,7 +29,9 @@ def main() -> int:
     held = True
     print("| JDK | walks | complete | distinct calls checked | impossible |\n|---|---:|---:|---:|---:|")
     for name in options.jdk or all_jdks():
-        tallies = [run(all_jdks()[name], each, -(-options.samples // len(workloads)), options.flag) for each in workloads]
+        tallies = [
+            run(all_jdks()[name], each, -(-options.samples // len(workloads)), options.flag) for each in workloads
+        ]
         for workload, tally in zip(workloads, tallies, strict=True):
             for finding in [*tally.incomplete.most_common(), *tally.impossible]:
                 print(f"{name} {workload}: {finding}", file=sys.stderr)

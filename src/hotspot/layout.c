@@ -75,7 +75,7 @@ static const layout_entry entries[] = {
     OPTIONAL(blob.data_offset, "CodeBlob::_data_offset"),
     OPTIONAL(blob.mutable_data, "CodeBlob::_mutable_data"),
     OPTIONAL(blob.relocation_size, "CodeBlob::_relocation_size"),
-    REQUIRED_SIZE(blob.header_size, "CodeBlob"),
+    OPTIONAL(blob.header_size, "CodeBlob::_header_size"),
 
     REQUIRED(nmethod.method, "nmethod::_method", "CompiledMethod::_method"),
     OPTIONAL(nmethod.level, "nmethod::_comp_level"),
@@ -246,10 +246,6 @@ static void derive(const hs_tables *tables, hs_layout *layout) {
         layout->class.misc_flags = (hs_field){layout->class.minor_version.offset - 2, 2};
         layout->class.anonymous_flag = ANONYMOUS_IN_8;
     }
-    /* 21: an upcall stub adds its receiver, and then this offset, to a plain blob. */
-    if (!layout->anchor.upcall_frame_data.size)
-        layout->anchor.upcall_frame_data.offset = (uint64_t)layout->blob.header_size + JW_WORD;
-    layout->anchor.upcall_frame_data.size = sizeof(int32_t);
 }
 
 const char *jw_hs_read_layout(const hs_tables *tables, hs_layout *layout) {

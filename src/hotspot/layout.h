@@ -33,9 +33,8 @@ typedef struct {
         hs_field queue, buffer, length;
     } interpreter;
     struct {
-        hs_field name, size, frame_size, frame_complete, code_begin, code_offset, data_offset;
+        hs_field name, size, header_size, frame_size, frame_complete, code_begin, code_offset, data_offset;
         hs_field mutable_data, relocation_size; /* 25 */
-        int64_t header_size;
     } blob;
     struct {
         hs_field method, level, original_pc, oops, metadata, immutable_data, immutable_size;

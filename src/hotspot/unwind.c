@@ -72,12 +72,20 @@ static const char *unwind_compiled(jw_hotspot *vm, jw_range stack, hs_unwound *u
     return unwind_by_size(vm, HS_FRAME_COMPILED, stack, unwound);
 }
 
+/* 21 does not list this member, but it is the last of the blob's header. */
+static uint64_t upcall_frame_data(const jw_hotspot *vm, const hs_blob *blob) {
+    hs_field offset = vm->layout.anchor.upcall_frame_data;
+    if (!offset.size)
+        offset.offset = hs_get(vm, blob->address, vm->layout.blob.header_size) - JW_WORD;
+    return jw_target_uint(vm->target, blob->address + offset.offset, sizeof(int32_t));
+}
+
 /* Both kinds keep a frame pointer. That is as well, since 21 records no size for an upcall stub's frame. */
 static const char *unwind_entry(jw_hotspot *vm, jw_range stack, hs_unwound *unwound) {
     const hs_blob *blob = unwound->site->blob;
     unwound->kind = HS_FRAME_ENTRY;
     if (blob->kind == HS_BLOB_UPCALL)
-        unwound->saved_anchor = unwound->frame.sp + hs_get(vm, blob->address, vm->layout.anchor.upcall_frame_data);
+        unwound->saved_anchor = unwound->frame.sp + upcall_frame_data(vm, blob);
     else
         unwound->saved_anchor =
             hs_word(vm, unwound->frame.fp, vm->cpu->call_wrapper) + vm->layout.anchor.in_call_wrapper.offset;

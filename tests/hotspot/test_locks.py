@@ -25,7 +25,11 @@ CONFIGURATIONS = {
     "g1-c2": (8, 25, ["-XX:+UseG1GC", "-XX:-TieredCompilation", "-XX:HeapBaseMinAddress=40g"]),
     "wide-classes": (8, 25, ["-XX:-UseCompressedClassPointers", "-XX:-UseCompressedOops"]),
     "cms-biased": (8, 11, ["-XX:+UseConcMarkSweepGC", "-XX:BiasedLockingStartupDelay=0"]),
-    "shenandoah": (17, 25, ["-XX:+UseShenandoahGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:ShenandoahGCHeuristics=compact"]),
+    "shenandoah": (
+        17,
+        25,
+        ["-XX:+UseShenandoahGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:ShenandoahGCHeuristics=compact"],
+    ),
     "zgc": (11, 25, [EXPERIMENTAL, "-XX:+UseZGC", "-XX:ZFragmentationLimit=1"]),
     "generational-zgc": (21, 21, ["-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZFragmentationLimit=1"]),
     "heavy-monitors": (21, 25, [EXPERIMENTAL, "-XX:LockingMode=0"]),

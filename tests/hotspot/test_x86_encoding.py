@@ -19,4 +19,6 @@ def test_every_instruction_has_the_length_that_objdump_gives(library):
     samples = sorted({code for code in re.findall(r":\t((?:\w\w )+) *\t[^(]", listing) if not code.startswith("9b ")})
     assert len(samples) > 10_000
     lengths = subprocess.check_output([BUILD / "tests" / "tool_x86_lengths"], input="\n".join(samples), text=True)
-    assert [code for code, length in zip(samples, lengths.split(), strict=True) if len(code.split()) != int(length)] == []
+    assert [
+        code for code, length in zip(samples, lengths.split(), strict=True) if len(code.split()) != int(length)
+    ] == []

@@ -45,7 +45,9 @@ def _method(full_name: str, descriptor: str) -> Method:
 def edges(thread: Json) -> set[Edge]:
     """Calls from one Java frame straight to the next. Stubs in between are passed over."""
     frames = [frame for frame in thread["frames"] if frame["kind"] != "stub"]
-    places = [(frame["name"], frame["descriptor"], frame["line"]) if frame["kind"] == "java" else None for frame in frames]
+    places = [
+        (frame["name"], frame["descriptor"], frame["line"]) if frame["kind"] == "java" else None for frame in frames
+    ]
     return {
         Edge(_method(*caller[:2]), caller[2], _method(*callee[:2]))
         for callee, caller in set(itertools.pairwise(places))

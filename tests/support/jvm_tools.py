@@ -10,7 +10,13 @@ Lock = tuple[str, int]  # A class and an address.
 
 
 def _run(jdk: Jdk, tool: str, *arguments: object) -> str:
-    command = [jdk.tool(tool), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xshare:auto", *map(str, arguments)]
+    command = [
+        jdk.tool(tool),
+        "-J-XX:TieredStopAtLevel=1",
+        "-J-XX:+UseSerialGC",
+        "-J-Xshare:auto",
+        *map(str, arguments),
+    ]
     environment = {"LC_ALL": "C.UTF-8"}
     return subprocess.check_output(command, encoding="utf-8", timeout=120, env=environment)
 
@@ -35,13 +41,18 @@ def thread_block(dump: str, name: str) -> str:
 
 
 def held_monitors(block: str) -> list[list[Lock]]:
-    """For each frame that jstack prints."""
+    """For each frame that jstack prints. JDK 11 alone words a monitor that is to be taken back as a wait there too."""
+    top, *others = block.split("\n\tat ")[1:]
+    frames = [top, *(frame.replace("waiting to re-lock in wait()", "locked") for frame in others)]
     return [
         [(kind, int(address, 16)) for address, kind in re.findall(r"- locked <(\w+)> \(a (\S+?)(?: for .*)?\)", frame)]
-        for frame in block.split("\n\tat ")[1:]
+        for frame in frames
     ]
 
 
 def awaited_lock(block: str) -> Lock | None:
-    match = re.search(r"- (?:waiting to lock|waiting on|waiting to re-lock in wait\(\)|parking to wait for ) <(0x\w+)> \(a (\S+?)\)", block)
+    match = re.search(
+        r"- (?:waiting to lock|waiting on|waiting to re-lock in wait\(\)|parking to wait for ) <(0x\w+)> \(a (\S+?)\)",
+        block,
+    )
     return (match[2], int(match[1], 16)) if match else None

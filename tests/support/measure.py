@@ -1,6 +1,5 @@
 """Times commands, for the benchmarks."""
 
-
 import os
 import statistics
 import subprocess
@@ -39,7 +38,9 @@ def cost_of(command: Sequence[object], runs: int) -> Cost:
 
 
 @contextmanager
-def running(name: str, args: Sequence[str], flags: Sequence[str] = (), jdk: scenario.Jdk | None = None) -> Iterator[scenario.Running]:
+def running(
+    name: str, args: Sequence[str], flags: Sequence[str] = (), jdk: scenario.Jdk | None = None
+) -> Iterator[scenario.Running]:
     jdk = jdk or system_jdk()
     with tempfile.TemporaryDirectory() as work:
         program = scenario.build(scenario.SCENARIOS / name, jdk.home, Path(work), flags, args)

@@ -21,7 +21,11 @@ def overwrite(core, address, data):
 
 
 def others(snapshot, victim):
-    return {thread["tid"]: (thread["name"], frame_names(thread)) for thread in snapshot["threads"] if thread["tid"] != victim["tid"]}
+    return {
+        thread["tid"]: (thread["name"], frame_names(thread))
+        for thread in snapshot["threads"]
+        if thread["tid"] != victim["tid"]
+    }
 
 
 def test_a_smashed_stack_costs_part_of_that_thread_and_nothing_else(jdk, launch):
@@ -51,11 +55,15 @@ def test_a_smashed_thread_record_costs_that_thread_its_name_and_no_thread_its_fr
 
     after = stack(core)
     assert others(after, victim) == others(before, victim)
-    assert [frame_names(thread) for thread in after["threads"] if thread["tid"] == victim["tid"]] == [frame_names(victim)]
+    assert [frame_names(thread) for thread in after["threads"] if thread["tid"] == victim["tid"]] == [
+        frame_names(victim)
+    ]
 
 
 def test_random_damage_causes_no_crash_and_no_hang(jdk, launch):
     core = launch(jdk, "locks").kill_for_core()
-    done = subprocess.run([BUILD / "tests" / "tool_damage", core, "100", "1"], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [BUILD / "tests" / "tool_damage", core, "100", "1"], capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     assert int(done.stdout) > 50
