@@ -15,10 +15,11 @@ static const char *const vm_libraries[] = {
 };
 
 static const char *const system_libraries[] = {
-    "c",         "c-2",      "m",           "m-2",        "dl",       "dl-2",      "rt",       "rt-1",       "pthread",
-    "pthread-2", "pthreads", "ld",          "ld-2",       "ld64",     "ld-linux*", "ld-musl*", "stdc++",     "c++",
-    "c++abi",    "gcc_s",    "linux-vdso*", "[[]vdso]",   "jemalloc", "tcmalloc*", "mimalloc", "system_*",   "dyld",
-    "objc",      "ntdll",    "kernel32",    "kernelbase", "ucrtbase", "msvcr*",    "msvcp*",   "vcruntime*", NULL,
+    "c",        "c-2",       "m",          "m-2",   "dl",          "dl-2",     "rt",         "rt-1",
+    "pthread",  "pthread-2", "pthreads",   "ld",    "ld-2",        "ld64",     "ld-linux*",  "ld-musl*",
+    "stdc++",   "c++",       "c++abi",     "gcc_s", "linux-vdso*", "[[]vdso]", "jemalloc",   "tcmalloc*",
+    "mimalloc", "system_*",  "dyld",       "objc",  "ntdll",       "kernel32", "kernelbase", "ucrtbase",
+    "msvcr*",   "msvcp*",    "vcruntime*", "ffi*",  NULL,
 };
 
 static const char *const jdk_libraries[] = {

@@ -8,7 +8,7 @@ typedef enum {
     JW_CODE_JAVA,
     JW_CODE_STUB,
     JW_CODE_VM,
-    JW_CODE_SYSTEM, /* The C and C++ runtimes and the allocators, which fault on what their callers hand them. */
+    JW_CODE_SYSTEM, /* The C and C++ runtimes, allocators and libffi: they fault on what they are handed. */
     JW_CODE_JDK,    /* The JDK's other native libraries. */
     JW_CODE_THIRD_PARTY,
 } jw_code_owner;

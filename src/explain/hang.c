@@ -229,11 +229,12 @@ static void describe_queue(jw_inquiry *inquiry, queue longest) {
     const char *who = longest.length == 1 ? jw_phrase(inquiry, "%s waits", jw_thread_phrase(inquiry, longest.first))
                                           : jw_phrase(inquiry, "%zu threads wait", longest.length);
     const char *sentence = jw_phrase(inquiry, "%s for %s, %s", who, lock_phrase(inquiry, &wait->lock), holder);
-    jw_note(inquiry, "The longest queue at a lock: %s.", sentence);
-    jw_note(inquiry, "%s waits for it%s.", jw_thread_phrase(inquiry, longest.first),
-            place_phrase(inquiry, longest.first));
     if (longest.length >= NOTABLE_QUEUE)
         jw_conclude(inquiry, JW_CAUSE_NONE, "There is no crash and no deadlock, but %s.", sentence);
+    else
+        jw_note(inquiry, "%s.", sentence);
+    jw_note(inquiry, "%s waits for it%s.", jw_thread_phrase(inquiry, longest.first),
+            place_phrase(inquiry, longest.first));
 }
 
 static void count_states(jw_inquiry *inquiry) {

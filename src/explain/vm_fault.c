@@ -229,18 +229,17 @@ void jw_judge_vm_fault(jw_inquiry *inquiry, size_t at) {
         end++;
     if (judge_halt(inquiry, end))
         return;
+    bool is_collecting = jw_is_collector_thread(inquiry);
     if (jw_is_compiler_thread(inquiry)) {
         judge_compiler(inquiry, at);
-    } else if (jw_is_collector_thread(inquiry)) {
-        judge_collector(inquiry, at);
-    } else if (is_unsafe_call(inquiry, at, end)) {
+    } else if (!is_collecting && is_unsafe_call(inquiry, at, end)) {
         inquiry->blames_caller = true;
         jw_judge_raw_access(inquiry, JW_CAUSE_VM_INTERNAL);
-    } else if (is_jni_call(inquiry, at, end)) {
+    } else if (!is_collecting && is_jni_call(inquiry, at, end)) {
         inquiry->blames_caller = true;
         judge_jni_misuse(inquiry, at,
                          jw_owner_at(inquiry, end) == JW_CODE_THIRD_PARTY ? jw_frame_at(inquiry, end) : NULL);
-    } else if (is_collector_code(jw_frame_at(inquiry, at))) {
+    } else if (is_collecting || is_collector_code(jw_frame_at(inquiry, at))) {
         judge_collector(inquiry, at);
     } else {
         const jw_frame *java = jw_java_caller(inquiry);

@@ -45,9 +45,8 @@ static void write_report(const jw_terminal *out, const jw_report *report) {
     jw_end_line(out);
     write_detail(out, "cause", jw_cause_name(report->cause));
     write_detail(out, "signature", report->signature);
-    if (report->vm_kind != JW_VM_NONE)
-        jw_put_line(out, JW_STYLE_DIM, "%-10s %s %s", "vm", report->vm_kind == JW_VM_OPENJ9 ? "OpenJ9" : "HotSpot",
-                    report->vm_version ? report->vm_version : "of an unknown version");
+    write_detail(out, "vm", jw_name_of(&jw_vm_names, report->vm_kind));
+    write_detail(out, "version", report->vm_version);
     write_detail(out, "options", report->vm_arguments);
     write_detail(out, "command", report->command);
 }
