@@ -19,7 +19,7 @@ static const char *const system_libraries[] = {
     "pthread",  "pthread-2", "pthreads",   "ld",    "ld-2",        "ld64",     "ld-linux*",  "ld-musl*",
     "stdc++",   "c++",       "c++abi",     "gcc_s", "linux-vdso*", "[[]vdso]", "jemalloc",   "tcmalloc*",
     "mimalloc", "system_*",  "dyld",       "objc",  "ntdll",       "kernel32", "kernelbase", "ucrtbase",
-    "msvcr*",   "msvcp*",    "vcruntime*", "ffi*",  NULL,
+    "msvcr*",   "msvcp*",    "vcruntime*", "ffi",   "ffi[0-9-]*",  NULL,
 };
 
 static const char *const jdk_libraries[] = {

@@ -115,6 +115,13 @@ const jw_frame *jw_find_frame(const jw_inquiry *inquiry, const char *const *patt
     return NULL;
 }
 
+const jw_frame *jw_find_vm_frame(const jw_inquiry *inquiry, const char *const *patterns) {
+    for (size_t i = 0; i < JW_MIN(inquiry->frames.count, (size_t)NEAR_FRAMES); i++)
+        if (jw_matches(inquiry->frames.items[i]->name, patterns) && jw_owner_at(inquiry, i) == JW_CODE_VM)
+            return inquiry->frames.items[i];
+    return NULL;
+}
+
 static bool is_java_proper(const jw_frame *frame) {
     return frame->kind == JW_FRAME_JAVA && frame->name && !jw_only_passes_call_on(frame);
 }

@@ -81,6 +81,8 @@ size_t jw_physical_frame(const jw_inquiry *inquiry, size_t index);
 jw_code_owner jw_owner_at(const jw_inquiry *inquiry, size_t index);
 /* The innermost frame whose name matches, or NULL. Only the frames near the fault are tried. */
 const jw_frame *jw_find_frame(const jw_inquiry *inquiry, const char *const *patterns);
+/* The same among the VM's own frames: any C++ library may have a class called Parse or TreeNode. */
+const jw_frame *jw_find_vm_frame(const jw_inquiry *inquiry, const char *const *patterns);
 /* The innermost Java frame that is no plumbing, or NULL. */
 const jw_frame *jw_java_caller(const jw_inquiry *inquiry);
 /* The same outside the JDK's classes, among any frames. */

@@ -59,27 +59,26 @@ static uint64_t openj9_state(const jw_inquiry *inquiry) {
     return jw_fact_number(inquiry, JW_FACT_VM_STATE) >> 16;
 }
 
-static bool is_role_unknown(const jw_inquiry *inquiry) {
-    return inquiry->thread->role == JW_ROLE_NATIVE;
-}
-
 static jw_frame_mode compiler_of(const jw_inquiry *inquiry) {
     const jw_thread *thread = inquiry->thread;
-    if (thread->compiling.compiler)
+    if (thread->compiling.compiler || inquiry->snapshot->vm.kind == JW_VM_OPENJ9)
         return thread->compiling.compiler;
-    if (jw_starts_with(thread->name, "C2 ") || jw_find_frame(inquiry, c2_functions))
-        return JW_MODE_C2;
-    return jw_starts_with(thread->name, "C1 ") || jw_find_frame(inquiry, c1_functions) ? JW_MODE_C1 : JW_MODE_UNKNOWN;
+    if (jw_starts_with(thread->name, "C1 ") || jw_find_vm_frame(inquiry, c1_functions))
+        return JW_MODE_C1;
+    return jw_starts_with(thread->name, "C2 ") || jw_find_vm_frame(inquiry, c2_functions) ? JW_MODE_C2
+                                                                                          : JW_MODE_UNKNOWN;
 }
 
 bool jw_is_compiler_thread(const jw_inquiry *inquiry) {
     const jw_thread *thread = inquiry->thread;
     if (thread->role == JW_ROLE_COMPILER || thread->compiling.method || openj9_state(inquiry) == OPENJ9_STATE_JIT)
         return true;
-    if (!is_role_unknown(inquiry) || jw_owner_at(inquiry, 0) == JW_CODE_THIRD_PARTY)
+    if (thread->role != JW_ROLE_NATIVE || jw_java_caller(inquiry))
         return false;
-    return compiler_of(inquiry) || jw_starts_with(thread->name, "JIT Compilat") ||
-           jw_find_frame(inquiry, compiler_functions) || jw_matches(inquiry->crash->location, compiler_files);
+    if (inquiry->snapshot->vm.kind == JW_VM_OPENJ9)
+        return jw_starts_with(thread->name, "JIT Compilat") || jw_find_vm_frame(inquiry, compiler_functions);
+    return compiler_of(inquiry) || jw_find_vm_frame(inquiry, compiler_functions) ||
+           jw_matches(inquiry->crash->location, compiler_files);
 }
 
 bool jw_is_collector_thread(const jw_inquiry *inquiry) {
@@ -88,8 +87,9 @@ bool jw_is_collector_thread(const jw_inquiry *inquiry) {
         return true;
     if (thread->role == JW_ROLE_VM && inquiry->snapshot->vm.operation)
         return jw_matches(inquiry->snapshot->vm.operation, collector_operations);
-    return thread->role != JW_ROLE_JAVA && !jw_java_caller(inquiry) && !jw_find_frame(inquiry, JW_PATTERNS("jni_*")) &&
-           jw_owner_at(inquiry, 0) == JW_CODE_VM && jw_find_frame(inquiry, collector_functions);
+    return thread->role != JW_ROLE_JAVA && !jw_java_caller(inquiry) &&
+           !jw_find_vm_frame(inquiry, JW_PATTERNS("jni_*")) && jw_owner_at(inquiry, 0) == JW_CODE_VM &&
+           jw_find_vm_frame(inquiry, collector_functions);
 }
 
 /* Not its barriers, which a Java thread runs on whatever pointer it is given. */
@@ -167,7 +167,7 @@ static void judge_jni_misuse(jw_inquiry *inquiry, size_t at, const jw_frame *cal
                 "The JVM %s inside a call from %s, which most likely passed it a bad argument.",
                 jw_death_phrase(inquiry, inquiry->frames.count), who);
     jw_suspect(inquiry, caller ? caller->module : java ? java->name : NULL);
-    const jw_frame *entry = jw_find_frame(inquiry, JW_PATTERNS("jni_*", "jvmti_*"));
+    const jw_frame *entry = jw_find_vm_frame(inquiry, JW_PATTERNS("jni_*", "jvmti_*"));
     const jw_frame *top = jw_frame_at(inquiry, at);
     jw_note(inquiry, "The fault is in %s. The JVM does not check what native code passes to it.",
             jw_frame_label(inquiry->scratch, entry && entry->module == top->module && !caller ? entry : top));
@@ -180,7 +180,7 @@ static void judge_jni_misuse(jw_inquiry *inquiry, size_t at, const jw_frame *cal
 /* Whether native code called the run of the VM's frames from `at` to `end`, for a service that should just work. */
 static bool is_jni_call(const jw_inquiry *inquiry, size_t at, size_t end) {
     if (jw_owner_at(inquiry, at) != JW_CODE_VM || jw_is_starting(inquiry) ||
-        jw_find_frame(inquiry, JW_PATTERNS("*DestroyJavaVM*")))
+        jw_find_vm_frame(inquiry, JW_PATTERNS("*DestroyJavaVM*")))
         return false;
     jw_code_owner caller = jw_owner_at(inquiry, end);
     if (caller == JW_CODE_THIRD_PARTY || caller == JW_CODE_JDK)

@@ -114,6 +114,17 @@ TEST(no_jvm_option_is_offered_for_a_thread_that_the_jvm_did_not_make) {
     discard(&s);
 }
 
+TEST(a_library_with_classes_named_like_the_compilers_is_not_taken_for_it) {
+    sketch s = overflow(0);
+    s.thread->role = JW_ROLE_NATIVE;
+    s.thread->frames.count = 0;
+    native(&s, "libc.so.6", "malloc");
+    for (size_t i = 0; i < 100; i++)
+        native(&s, "libtree.so", "TreeNode::insert");
+    assert_int_equal(explain(&s).workaround.count, 0);
+    discard(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cycle_is_the_same_wherever_in_it_the_stack_ran_out),
@@ -125,6 +136,7 @@ int main(void) {
         cmocka_unit_test(an_overflow_is_seen_when_the_kernel_names_no_address),
         cmocka_unit_test(each_kind_of_thread_gets_the_option_that_sizes_its_stack),
         cmocka_unit_test(no_jvm_option_is_offered_for_a_thread_that_the_jvm_did_not_make),
+        cmocka_unit_test(a_library_with_classes_named_like_the_compilers_is_not_taken_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
