@@ -98,7 +98,8 @@ static bool take_interpreter_frame(const hs_simulation *simulation, search *path
         return paths->way->is_whole = jw_hs_is_sound(simulation->vm, frame, simulation->stack, CHECKED_CALLERS);
     }
     jw_vm_frame caller = linked_at(simulation, fp);
-    caller.sp = word_at(simulation, fp, simulation->vm->slots->sender_sp);
+    caller.sp =
+        jw_hs_sender_sp(simulation->vm, fp, caller.pc, word_at(simulation, fp, simulation->vm->slots->sender_sp));
     return take_if_sound(simulation, caller);
 }
 

@@ -30,6 +30,11 @@ static const char *follow_link(const jw_hotspot *vm, jw_addr link, jw_range stac
     return NULL;
 }
 
+jw_addr jw_hs_sender_sp(const jw_hotspot *vm, jw_addr fp, jw_addr caller_pc, uint64_t recorded) {
+    jw_addr sp = hs_derelativize(fp, recorded), pc = caller_pc & vm->code_address_mask;
+    return jw_range_has(vm->now.interpreter, pc) || pc == vm->now.call_stub_return ? JW_MAX(sp, hs_slot(fp, 2)) : sp;
+}
+
 static const char *unwind_interpreted(jw_hotspot *vm, jw_range stack, hs_unwound *unwound) {
     const hs_interpreter_slots *slots = vm->slots;
     jw_addr fp = unwound->frame.fp, fixed_start = hs_slot(fp, slots->monitor_top);
@@ -47,7 +52,7 @@ static const char *unwind_interpreted(jw_hotspot *vm, jw_range stack, hs_unwound
     unwound->monitors = (jw_range){hs_derelativize(fp, at_fp[slots->monitor_top]), fixed_start};
     unwound->slots = (jw_range){hs_slot(fp, 2), hs_slot(hs_derelativize(fp, at_fp[slots->locals]), 1)};
     unwound->caller = linked_caller(vm, fp, at_fp);
-    unwound->caller.sp = hs_derelativize(fp, at_fp[slots->sender_sp]);
+    unwound->caller.sp = jw_hs_sender_sp(vm, fp, unwound->caller.pc, at_fp[slots->sender_sp]);
     unwound->kind = HS_FRAME_INTERPRETED;
     return (method->is_native || jw_range_has(method->code, unwound->bcp)) && unwound->caller.sp > fp ? NULL : DAMAGED;
 }

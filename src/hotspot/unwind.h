@@ -31,6 +31,10 @@ bool jw_hs_is_sound(jw_hotspot *vm, jw_vm_frame frame, jw_range stack, int depth
 /* The next sound frame at or above `from`, by looking for a return address; or false. */
 bool jw_hs_scan(jw_hotspot *vm, jw_addr from, jw_range stack, jw_vm_frame *frame);
 
+/* The sp of the caller of the interpreted frame at `fp`, given what that frame has recorded. On AArch64 an interpreted
+ * caller's sp lies beyond the room for its operands, and the callee's frame is built within that room. */
+jw_addr jw_hs_sender_sp(const jw_hotspot *vm, jw_addr fp, jw_addr caller_pc, uint64_t recorded);
+
 jw_vm_frame jw_hs_read_anchor(const jw_hotspot *vm, jw_addr address);
 
 /* An interpreter frame's pointers into the stack are counts of words from `base` in a stack chunk, and some are on
