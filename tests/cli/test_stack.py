@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -139,13 +140,17 @@ def test_sampling_a_jvm_tells_busy_threads_from_resting_ones(launch):
 
 @pytest.mark.parametrize("format_name", ["text", "json", "folded"])
 def test_memory_does_not_grow_with_the_number_of_samples(sleeper, format_name):
-    def peak_kib(count):
-        command = [JAYWALK, "stack", f"--format={format_name}", f"--repeat={count}", "--interval=0", str(sleeper.pid)]
-        environment = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"}
-        sampler = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
-        _, status, usage = os.wait4(sampler.pid, 0)
-        sampler.returncode = status
-        assert status == 0
-        return usage.ru_maxrss
+    """The trace, a few lines a sample, shows how far the sampler has come."""
 
-    assert peak_kib(3000) - peak_kib(10) < 4096
+    def resident_kib_after(lines):
+        assert all(sampler.stderr.readline() for _ in range(lines))
+        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{sampler.pid}/status").read_text())[1])
+
+    command = [JAYWALK, "stack", f"--format={format_name}", "--repeat=1000000", "--interval=0", "--trace"]
+    environment = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"}
+    with subprocess.Popen(
+        [*command, str(sleeper.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment
+    ) as sampler:
+        early, late = resident_kib_after(2_000), resident_kib_after(40_000)
+        sampler.kill()
+    assert late - early < 2048
