@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     jw_lock lock; /* The one that the lines are about. */
     jw_addr owner;
-    bool has_deadlocked_thread, expects_owner;
+    jw_javacore_claim deadlocked; /* A link of the deadlock report, until the next one names its owner. */
     JW_VECTOR(jw_javacore_claim) claims;
 } jw_javacore_locks;
 

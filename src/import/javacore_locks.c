@@ -30,19 +30,18 @@ static jw_lock system_monitor(jw_snapshot *snapshot, jw_span text) {
 
 /* The report is a chain: a thread, what it waits for, that lock's owner, what the owner waits for, and so on. */
 static void read_deadlock_line(jw_snapshot *snapshot, jw_javacore_locks *locks, jw_span tag, jw_span text) {
-    jw_javacore_claim *last = locks->has_deadlocked_thread && locks->claims.count ? &JW_LAST(&locks->claims) : NULL;
+    jw_javacore_claim *link = &locks->deadlocked;
     jw_span name;
     if (jw_span_is(tag, "2LKDEADLOCKTHR") && jw_match(text, "Thread \"%S\" (", &name)) {
-        if (last && locks->expects_owner)
-            last->owner = thread_in(text);
-        jw_javacore_claim claim = {thread_in(text), .name = jw_keep(snapshot, name)};
-        locks->has_deadlocked_thread = claim.thread && JW_PUSH(&snapshot->arena, &locks->claims, claim);
-    } else if (last && jw_span_is(tag, "4LKDEADLOCKOBJ")) {
-        last->wait = (jw_wait){JW_WAIT_ENTER, jw_java_lock(snapshot, text, JW_LOCK_MONITOR)};
-    } else if (last && jw_span_is(tag, "4LKDEADLOCKREG")) {
-        last->wait = (jw_wait){JW_WAIT_ENTER, system_monitor(snapshot, text)};
+        link->owner = thread_in(text);
+        if (link->thread && link->wait.kind)
+            JW_PUSH(&snapshot->arena, &locks->claims, *link);
+        *link = (jw_javacore_claim){thread_in(text), .name = jw_keep(snapshot, name)};
+    } else if (jw_span_is(tag, "4LKDEADLOCKOBJ")) {
+        link->wait = (jw_wait){JW_WAIT_ENTER, jw_java_lock(snapshot, text, JW_LOCK_MONITOR)};
+    } else if (jw_span_is(tag, "4LKDEADLOCKREG")) {
+        link->wait = (jw_wait){JW_WAIT_ENTER, system_monitor(snapshot, text)};
     }
-    locks->expects_owner = jw_span_is(tag, "3LKDEADLOCKOWN");
 }
 
 void jw_javacore_lock_line(jw_snapshot *snapshot, jw_javacore_locks *locks, jw_span tag, jw_span text) {
