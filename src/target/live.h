@@ -7,9 +7,7 @@
  * kernel comes out `resting`, with its pc, sp and system call; any other has no registers yet. */
 JW_MUST_USE jw_error *jw_live_survey(jw_target *target);
 
-/* False only if the kernel shows that this resting thread has not run since the survey. */
-bool jw_live_task_moved(jw_target *target, const jw_task *task);
-/* Asks that of all tasks at once, which is quicker. One that has moved is `resting` no more. */
+/* Leaves `resting` only those threads that the kernel shows not to have run since the survey. */
 void jw_live_recheck(jw_target *target);
 
 /* Stops these threads together, fills in their registers, drops cached memory, calls `while_stopped`, and leaves

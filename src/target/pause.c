@@ -64,12 +64,17 @@ static bool shows_end(const char *status) {
     return strchr("ZX", *jw_status_field(status, "State")); /* Also true of no state at all. */
 }
 
+static void set_problem(jw_task *task, const char *problem) {
+    task->problem = problem;
+    task->ended = problem == has_ended;
+}
+
 static void explain_refusal(pause_job *job, jw_task *task) {
     char status[STATUS_SIZE], name[64];
     read_status(job, task, status);
     int tracer = jw_status_number(status, "TracerPid");
     if (shows_end(status)) {
-        task->problem = has_ended;
+        set_problem(task, has_ended);
     } else if (tracer) {
         jw_arena *arena = &job->target->task_arena;
         jw_proc_read(AT_FDCWD, name, sizeof name, "/proc/%d/comm", tracer);
@@ -126,10 +131,10 @@ static bool poll_thread(pause_job *job, hold *held, uint64_t waited) {
     if (has_stopped(held)) {
         held->state = STOPPED;
         if (!jw_process_read_registers(job->target, task))
-            task->problem = has_ended;
+            set_problem(task, has_ended);
     } else if (waited > ENQUIRE_NS && (reason = reason_to_give_up(job, task, waited))) {
         held->state = ABANDONED;
-        task->problem = reason;
+        set_problem(task, reason);
         /* With our request pending it cannot leave the kernel, so its stack is as still as any other. */
         jw_process_probe_task(job->target, task);
     }

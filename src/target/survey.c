@@ -74,15 +74,11 @@ jw_error *jw_live_survey(jw_target *target) {
     return count ? jw_arena_check(&target->arena) : jw_fail_to_attach(info->pid, ESRCH);
 }
 
-bool jw_live_task_moved(jw_target *target, const jw_task *task) {
-    if (!task->resting)
-        return true;
-    schedule now = read_schedule(target->state, task->tid);
-    return now.times_run != task->times_run || now.cpu_ns != task->cpu_ns;
-}
-
 static void recheck_task(jw_target *target, jw_task *task) {
-    task->resting = !jw_live_task_moved(target, task);
+    if (!task->resting)
+        return;
+    schedule now = read_schedule(target->state, task->tid);
+    task->resting = now.times_run == task->times_run && now.cpu_ns == task->cpu_ns;
 }
 
 void jw_live_recheck(jw_target *target) {

@@ -33,6 +33,7 @@ typedef struct {
     jw_registers registers; /* pc is 0 if none could be had, and `problem` says why. */
     jw_trust trust;         /* How the registers were found. */
     const char *problem;
+    bool ended; /* Live only: it was gone when it was to be stopped. That is a `problem` too. */
     bool in_syscall;
     int syscall;
     uint64_t syscall_arguments[6];

@@ -21,8 +21,8 @@ def test_a_sleeping_thread_is_read_without_waking_it(subject):
     tid = subject.start("sleep", "S")
     wait_until(lambda: Path(f"/proc/{tid}/syscall").read_text().startswith(f"{FUTEX} "))
     before = switches(tid)
-    seen = task(look(subject.pid, "survey"), tid)
-    assert (seen["resting"], seen["moved"], seen["name"]) == (True, False, "sleeper")
+    seen = task(look(subject.pid, "survey", "recheck"), tid)
+    assert (seen["resting"], seen["name"]) == (True, "sleeper")
     assert (seen["syscall"], seen["argument"]) == (FUTEX, subject.ask("futex"))
     assert switches(tid) == before
 
@@ -38,12 +38,12 @@ def test_a_stopped_thread_shows_the_same_place_and_system_call(subject):
 
 def test_a_thread_that_woke_and_slept_again_has_moved(subject):
     tid = subject.start("sleep", "S")
-    with looking(subject.pid, "survey", "wait") as tool:
+    with looking(subject.pid, "survey", "wait", "recheck") as tool:
         before = switches(tid)
         subject.ask("wake")
         wait_until(lambda: switches(tid) != before)
         seen = task(finish(tool), tid)
-    assert (seen["resting"], seen["moved"]) == (True, True)
+    assert (seen["syscall"], seen["resting"]) == (FUTEX, False)
 
 
 def test_a_busy_thread_is_never_taken_for_resting(subject):
@@ -154,6 +154,14 @@ def test_a_process_that_dies_during_the_stop_is_left_for_its_parent(subject):
         tool.stdin.flush()
         assert subject.process.wait(60) == -signal.SIGKILL
         assert tool.poll() is None
+
+
+def test_threads_that_are_gone_by_the_stop_are_marked_as_ended(subject):
+    subject.ask("sleep")
+    with looking(subject.pid, "survey", "wait", "pause") as tool:
+        subject.process.kill()
+        wait_until(lambda: os.listdir(f"/proc/{subject.pid}/task") == [str(subject.pid)] and state(subject.pid) == "Z")
+        assert [seen["ended"] for seen in finish(tool)["tasks"]] == [True, True]
 
 
 def test_the_readers_own_child_is_not_reaped(subject_program, tmp_path):

@@ -2,9 +2,9 @@
  *
  *     tool_target PID|CORE [STEP...]
  *
- * Steps: survey, pause, hold (a pause that lasts until a line arrives on standard input), wait (for such a line),
- * churn=N (surveys and pauses), keep=ADDRESS, read=ADDRESS (a string), file=PART-OF-A-PATH, other=PATH.
- * The variables SYSROOT and LIB_PATH set the options. */
+ * Steps: survey, recheck, pause, hold (a pause that lasts until a line arrives on standard input), wait (for such a
+ * line), churn=N (surveys and pauses), keep=ADDRESS, read=ADDRESS (a string), file=PART-OF-A-PATH, other=PATH. The
+ * variables SYSROOT and LIB_PATH set the options. */
 #include "base/clock.h"
 #include "base/text.h"
 #include "target/live.h"
@@ -71,6 +71,8 @@ static json_t *take_step(session *s, const char *step) {
         return json_integer((json_int_t)pause_all(s, *step == 'p' ? do_nothing : await_line));
     if (jw_equals(step, "survey"))
         check(jw_live_survey(s->target));
+    if (jw_equals(step, "recheck"))
+        jw_live_recheck(s->target);
     if (jw_equals(step, "wait")) {
         await_line("WAITING");
         jw_live_refresh(s->target);
@@ -90,7 +92,7 @@ static json_t *describe_task(session *s, jw_task *task) {
         (json_int_t)task->registers.pc, "sp", (json_int_t)jw_register(&task->registers, s->info->arch->sp), "known",
         (json_int_t)task->registers.known, "problem", task->problem, "syscall", task->in_syscall ? task->syscall : -1,
         "argument", (json_int_t)task->syscall_arguments[0], "thread_pointer", (json_int_t)task->thread_pointer,
-        "resting", task->resting, "moved", s->info->kind == JW_TARGET_LIVE && jw_live_task_moved(s->target, task));
+        "resting", task->resting, "ended", task->ended);
 }
 
 static json_t *describe_strings(const jw_strings *strings) {
