@@ -184,8 +184,8 @@ static bool outcome_is_due(const watcher *self) {
 static void tell_outcome(watcher *self) {
     self->news.ended = true;
     self->news.watcher_stays = !self->finished;
-    send(self->channel, &self->news, sizeof self->news, MSG_NOSIGNAL);
     kill(self->relay, SIGCONT); /* In case the command was killed while it was stopped. */
+    send(self->channel, &self->news, sizeof self->news, MSG_NOSIGNAL);
     if (self->news.watcher_stays)
         stay_behind(self);
 }

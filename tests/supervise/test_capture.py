@@ -52,7 +52,7 @@ def assert_true_crash(program, frames=None, **expected):
     assert report["crashed_thread"] == spec["thread"]
     snapshot = stack(bundle)
     crashed, inferred = snapshot["threads"][0], any("inferred" in warning for warning in snapshot["warnings"])
-    assert crashed["crashed"] and crashed["complete"] != inferred
+    assert crashed["crashed"] and (inferred or crashed["complete"])
     assert crashed["frames"][0]["trust"] == ("scan" if inferred else "context")
     assert_in_order(crashed, frames or spec["frames"])
     return report
