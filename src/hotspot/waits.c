@@ -61,10 +61,26 @@ void jw_hs_capture_wait(jw_hotspot *vm, hs_thread *thread, jw_addr object) {
         thread->wait.kind = JW_WAIT_SLEEP;
 }
 
+/* A frame lists a monitor from before the VM has got it until after it has let it go. */
+static bool is_entering_or_leaving(const jw_thread *thread) {
+    static const char *const routines[] = {"monitorenter", "monitor_locking", "monitorexit"};
+    size_t holder = thread->locks.items[0].frame;
+    bool found = false;
+    for (size_t i = 0; i < JW_MIN(holder, thread->frames.count); i++) {
+        const jw_frame *frame = thread->frames.items[i];
+        if (frame->kind == JW_FRAME_JAVA)
+            return false;
+        for (size_t r = 0; r < JW_COUNT(routines); r++)
+            found |= jw_contains(frame->name, routines[r]);
+    }
+    return found;
+}
+
 void jw_hs_set_wait(jw_thread *thread, const hs_wait *wait) {
     thread->wait = (jw_wait){.kind = wait->kind, .lock = wait->lock, .owner_name = wait->owner_name};
     jw_lock *locks = thread->locks.items;
-    if (wait->kind == JW_WAIT_ENTER && thread->locks.count && locks[0].address == wait->lock.address)
+    if (thread->locks.count &&
+        (wait->kind == JW_WAIT_ENTER ? locks[0].address == wait->lock.address : is_entering_or_leaving(thread)))
         memmove(locks, locks + 1, --thread->locks.count * sizeof *locks);
 }
 

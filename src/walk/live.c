@@ -62,8 +62,11 @@ jw_error *jw_walk_live_threads(jw_pass *pass) {
     /* In small batches, so that one that wakes meanwhile is not held for long. */
     JW_TRY(stop_in_batches(pass, &sleeping, rolling ? 1 : SLEEPERS_PER_STOP));
     jw_live_recheck(target);
-    JW_EACH (subject, &unstopped)
-        if (!(*subject)->task->resting)
-            JW_PUSH(&pass->arena, &moved, *subject);
+    JW_EACH (subject, &unstopped) {
+        if ((*subject)->task->resting)
+            continue;
+        (*subject)->task->registers = (jw_registers){0}; /* Out of date, should it not stop. */
+        JW_PUSH(&pass->arena, &moved, *subject);
+    }
     return stop_in_batches(pass, &moved, rolling ? 1 : SLEEPERS_PER_STOP);
 }
