@@ -13,7 +13,7 @@ WORKLOADS = ("javac", "streams", "exceptions", "deoptimization", "allocation", "
 
 
 def run(jdk: scenario.Jdk, workload: str, count: int, flags: list[str]) -> Tally:
-    name, args, threads = ("busy", ["1"], ["busy-0"]) if workload == "busy" else ("workloads", [workload], [workload])
+    name, args, threads = ("busy", ["2"], ["busy-0"]) if workload == "busy" else ("workloads", [workload], [workload])
     with running(name, args, flags, jdk) as jvm:
         return sample(jdk, jvm.program, jvm.pid, threads, count)
 
@@ -37,7 +37,7 @@ def main() -> int:
                 print(f"{name} {workload}: {finding}", file=sys.stderr)
         walks = sum(tally.walks for tally in tallies)
         complete = 1 - sum(tally.incomplete.total() for tally in tallies) / walks
-        impossible = sum(len(tally.impossible) for tally in tallies)
+        impossible = sum(len(tally.impossible) + tally.deadlocks for tally in tallies)
         checked = sum(tally.checked_edges for tally in tallies)
         print(f"| {name} | {walks:,} | {complete:.2%} | {checked:,} | {impossible} |", flush=True)
         held = held and complete >= 0.999 and not impossible

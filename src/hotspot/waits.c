@@ -79,8 +79,10 @@ static bool is_entering_or_leaving(const jw_thread *thread) {
 void jw_hs_set_wait(jw_thread *thread, const hs_wait *wait) {
     thread->wait = (jw_wait){.kind = wait->kind, .lock = wait->lock, .owner_name = wait->owner_name};
     jw_lock *locks = thread->locks.items;
-    if (thread->locks.count &&
-        (wait->kind == JW_WAIT_ENTER ? locks[0].address == wait->lock.address : is_entering_or_leaving(thread)))
+    if (!thread->locks.count)
+        return;
+    /* The address alone will not do: a collection may have moved the object between the two reads. */
+    if ((wait->kind == JW_WAIT_ENTER && locks[0].address == wait->lock.address) || is_entering_or_leaving(thread))
         memmove(locks, locks + 1, --thread->locks.count * sizeof *locks);
 }
 

@@ -24,11 +24,12 @@ void jw_find_mutex_waits(jw_pass *pass) {
     jw_target *target = pass->walker->target;
     jw_map by_task = {0}, listed = {0};
     JW_EACH (subject, &pass->subjects)
-        jw_map_put(&pass->arena, &by_task, (uintptr_t)(*subject)->task, (*subject)->task ? *subject : NULL);
+        jw_map_put(&pass->arena, &by_task, (uintptr_t)(*subject)->task,
+                   (*subject)->task && !(*subject)->task->ended ? *subject : NULL);
     JW_EACH (subject, &pass->subjects) {
         const jw_task *task = (*subject)->task;
         jw_thread *thread = running_on(*subject);
-        if (!task || !task->in_syscall || task->syscall != pass->walker->about->arch->futex_syscall ||
+        if (!task || task->ended || !task->in_syscall || task->syscall != pass->walker->about->arch->futex_syscall ||
             thread->wait.kind != JW_WAIT_NONE || !is_locking(thread))
             continue;
         jw_addr mutex = task->syscall_arguments[0];

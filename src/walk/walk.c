@@ -99,6 +99,8 @@ static void list_subjects(jw_pass *pass) {
 static void add_thread(jw_pass *pass, jw_subject *subject) {
     jw_walker *walker = pass->walker;
     jw_thread *thread = subject->thread;
+    if (subject->task && subject->task->ended)
+        return;
     if (walker->vm)
         jw_hotspot_describe_thread(walker->vm, &subject->walk, subject->task);
     if (subject->task) {
@@ -193,11 +195,13 @@ static bool has_doubtful_deadlock(const jw_pass *pass, jw_arena *arena, tid_list
     return doubtful;
 }
 
-/* Owners are matched with waiters by their locks' addresses, and virtual threads are read from the heap. */
+/* An owner may be known only by the address of the lock in its frame, and virtual threads are read from the heap. */
 static bool rests_on_addresses(const jw_snapshot *snapshot) {
-    JW_EACH (thread, &snapshot->threads)
-        if ((*thread)->is_virtual || (*thread)->wait.kind == JW_WAIT_ENTER || (*thread)->wait.kind == JW_WAIT_REENTER)
+    JW_EACH (each, &snapshot->threads) {
+        const jw_wait *wait = &(*each)->wait;
+        if ((*each)->is_virtual || ((wait->kind == JW_WAIT_ENTER || wait->kind == JW_WAIT_REENTER) && !wait->owner))
             return true;
+    }
     return false;
 }
 
@@ -210,8 +214,8 @@ static bool needs_another_pass(const jw_pass *pass, int number, jw_arena *arena,
     if (!vm || !rests_on_addresses(pass->snapshot) || !jw_hotspot_collected_meanwhile(vm))
         return false;
     if (number >= MAX_PASSES)
-        jw_snapshot_warn(pass->snapshot, "the garbage collector ran during each of several tries, so a lock may show "
-                                         "under two addresses, and virtual threads may be missing.");
+        jw_snapshot_warn(pass->snapshot, "the garbage collector ran during each of several tries, so the owner of a "
+                                         "monitor, or a virtual thread, may be missing.");
     return number < MAX_PASSES;
 }
 

@@ -9,6 +9,7 @@ SAMPLES = 100
 
 def assert_whole_and_possible(tally, fewest_calls):
     assert tally.impossible == []
+    assert tally.deadlocks == 0
     assert tally.checked_edges >= fewest_calls
     assert tally.incomplete.total() <= 2, tally.incomplete
 
@@ -20,7 +21,7 @@ def test_busy_threads_show_only_calls_that_their_bytecode_makes(jdk, launch):
 
 
 def test_a_jvm_that_checks_its_results_is_unharmed_by_rolling_stops(jdk, launch):
-    jvm = launch(jdk, "busy", args=["1"])
+    jvm = launch(jdk, "busy", args=["3"])
     assert_whole_and_possible(sample(jdk, jvm.program, jvm.pid, ["busy-0"], 3 * SAMPLES, "--rolling"), 3)
     assert jvm.process.poll() is None
     assert "WRONG" not in jvm.program.log.read_text()

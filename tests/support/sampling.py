@@ -15,6 +15,7 @@ class Tally:
     """The walks of busy threads. Those that rest throughout would only flatter it."""
 
     walks: int = 0
+    deadlocks: int = 0
     incomplete: Counter[str] = field(default_factory=Counter)
     edges: set[bytecode.Edge] = field(default_factory=set)
     impossible: list[bytecode.Edge] = field(default_factory=list)
@@ -35,7 +36,9 @@ def sample(jdk: Jdk, program: Program, pid: int, names: list[str], count: int, *
     command += [*(f"--thread={name}" for name in names), str(pid)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as sampler:
         for line in sampler.stdout:
-            threads = {thread["name"]: thread for thread in json.loads(line)["threads"]}
+            snapshot = json.loads(line)
+            tally.deadlocks += len(snapshot["deadlocks"])
+            threads = {thread["name"]: thread for thread in snapshot["threads"]}
             for name in names:
                 tally.add(threads.get(name) or {"complete": False, "stop_reason": "not listed", "frames": []})
     assert sampler.returncode == 0
