@@ -1,12 +1,14 @@
 """What `jaywalk run` costs the command under it: `make bench-run_cost`.
 
-Each round times a workload bare, watched, and watched with --every-thread, in a random order. The result is the
-geometric mean of the rounds' ratios to the bare run, with its 95% interval. A second bare run shows the noise.
+Each round times a workload bare, bare again and watched, in a random order. A result is the geometric mean of the
+rounds' ratios to the first bare run, give or take two standard errors. The second bare run shows the noise. CPU time
+includes jaywalk's own.
 """
 
 import argparse
 import math
 import random
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -17,54 +19,58 @@ from support import scenario
 from support.jdks import system_jdk
 from support.product import JAYWALK
 
-WORKLOADS = {
-    "signal-heavy": ["signals", "400000", "exit"],
+STORMS = {
+    "signal-heavy": ["signals", "300000", "exit"],
     "thread-heavy": ["threads", "20000", "exit"],
     "start and exit": ["threads", "0", "exit"],
 }
 SCRIPT = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done; echo done"]
-WAYS = {
-    "bare again": [],
-    "run": [str(JAYWALK), "run", "--"],
-    "run --every-thread": [str(JAYWALK), "run", "--every-thread", "--"],
-}
+
+Cost = tuple[float, float]
 
 
-def seconds(command: list[str], folder: Path) -> float:
-    start = time.perf_counter()
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cost(command: list[str], folder: Path) -> Cost:
+    """Seconds on the clock, and of CPU time."""
+    clock, cpu = time.perf_counter(), cpu_of_children()
     output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
-    elapsed = time.perf_counter() - start
     if output != b"done\n":
         raise RuntimeError(f"{command} printed {output!r}")
-    return elapsed
+    return time.perf_counter() - clock, cpu_of_children() - cpu
 
 
-def describe(ratios: list[float]) -> str:
-    logs = [math.log(ratio) for ratio in ratios]
-    mean, margin = statistics.mean(logs), 2 * statistics.stdev(logs) / math.sqrt(len(logs))
-    return f"{math.exp(mean):.3f}  ({math.exp(mean - margin):.3f} to {math.exp(mean + margin):.3f})"
+def ratio(costs: list[Cost], bare: list[Cost], part: int) -> str:
+    logs = [math.log(own[part] / base[part]) for own, base in zip(costs, bare, strict=True)]
+    return f"{math.exp(statistics.mean(logs)):.3f} ± {2 * statistics.stdev(logs) / math.sqrt(len(logs)):.1%}"
 
 
-def measure(name: str, command: list[str], folder: Path, rounds: int) -> None:
-    ways = {"bare": [], **WAYS}
-    times: dict[str, list[float]] = {way: [] for way in ways}
+def measure(name: str, command: list[str], folder: Path, watcher: list[str], rounds: int) -> None:
+    ways = {"bare": [], "bare again": [], "watched": watcher}
+    costs: dict[str, list[Cost]] = {way: [] for way in ways}
     for _ in range(rounds):
         for way in random.sample(list(ways), len(ways)):
-            times[way].append(seconds(ways[way] + command, folder))
-    print(f"{name}: {statistics.median(times['bare']):.3f} s bare, {rounds} rounds")
-    for way in WAYS:
-        print(f"  {way:20}{describe([own / bare for own, bare in zip(times[way], times['bare'], strict=True)])}")
+            costs[way].append(cost(ways[way] + command, folder))
+    bare = costs.pop("bare")
+    print(f"{name}: {statistics.median(clock for clock, _ in bare):.3f} s bare, {rounds} rounds")
+    for way, own in costs.items():
+        print(f"  {way:12}clock {ratio(own, bare, 0):18}CPU {ratio(own, bare, 1)}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=20)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--every-thread", action="store_true", help="watch with that option")
+    options = parser.parse_args()
+    watcher = [str(JAYWALK), "run", *["--every-thread"] * options.every_thread, "--"]
     with tempfile.TemporaryDirectory() as folder:
-        for name, arguments in WORKLOADS.items():
+        for name, arguments in STORMS.items():
             program = scenario.build(scenario.SCENARIOS / "storm", system_jdk().home, Path(folder), args=arguments)
-            measure(name, program.command, program.work, rounds)
-        measure("a script that starts 1,000 programs", SCRIPT, Path(folder), rounds)
+            measure(name, program.command, program.work, watcher, options.rounds)
+        measure("a script that starts 1,000 programs", SCRIPT, Path(folder), watcher, options.rounds)
 
 
 if __name__ == "__main__":
