@@ -46,7 +46,7 @@ void jw_hs_find_class_wait(jw_hotspot *vm, const hs_thread *record, jw_thread *t
         thread->wait = (jw_wait){
             .kind = JW_WAIT_ENTER,
             .lock = {.kind = JW_LOCK_CLASS_INIT, .class_name = class->name, .address = candidate, .frame = JW_NO_FRAME},
-            .owner = jw_hs_running_on(owner),
+            .owner = jw_thread_running_on(owner->thread),
         };
         return;
     }

@@ -100,7 +100,7 @@ static void add_threads_and_waits(jw_hotspot *vm) {
         if (!(*record)->thread)
             continue;
         jw_hs_add_mounted_thread(vm, *record);
-        hs_waiter waiter = {jw_hs_running_on(*record), (*record)->wait};
+        hs_waiter waiter = {jw_thread_running_on((*record)->thread), (*record)->wait};
         jw_hs_set_wait(waiter.thread, &waiter.wait);
         JW_PUSH(&vm->now.arena, &waiters, waiter);
     }
@@ -110,7 +110,7 @@ static void add_threads_and_waits(jw_hotspot *vm) {
         jw_hs_find_owner(vm, waiter->thread, &waiter->wait);
     JW_EACH (record, &vm->now.threads)
         if ((*record)->thread)
-            jw_hs_find_class_wait(vm, *record, jw_hs_running_on(*record));
+            jw_hs_find_class_wait(vm, *record, jw_thread_running_on((*record)->thread));
 }
 
 void jw_hotspot_finish(jw_hotspot *vm) {

@@ -47,8 +47,3 @@ void jw_hs_list_threads(jw_hotspot *vm);
 uint64_t jw_hs_thread_id(jw_hotspot *vm, jw_addr object);
 /* Fills in what a java.lang.Thread, platform or virtual, says of itself. */
 void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread);
-
-/* The mounted virtual thread if there is one, else the platform thread. NULL if it has not been walked. */
-static inline jw_thread *jw_hs_running_on(const hs_thread *record) {
-    return record->thread && record->thread->mounted ? (jw_thread *)record->thread->mounted : record->thread;
-}

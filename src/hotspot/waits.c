@@ -94,7 +94,7 @@ static jw_thread *monitor_owner(const jw_hotspot *vm, uint64_t owner) {
         return jw_map_get(&vm->now.threads_by_id, owner);
     JW_EACH (record, &vm->now.threads)
         if ((*record)->address == owner || jw_range_has((*record)->stack, owner))
-            return jw_hs_running_on(*record);
+            return jw_thread_running_on((*record)->thread);
     return NULL;
 }
 

@@ -126,6 +126,11 @@ struct jw_thread {
     uint64_t cpu_ns;
 };
 
+/* The mounted virtual thread if there is one, else the thread itself, which may be NULL. */
+static inline jw_thread *jw_thread_running_on(jw_thread *thread) {
+    return thread && thread->mounted ? (jw_thread *)thread->mounted : thread;
+}
+
 typedef enum { JW_ACCESS_UNKNOWN, JW_ACCESS_READ, JW_ACCESS_WRITE, JW_ACCESS_EXECUTE } jw_access;
 
 /* How the process died. All zero if it did not. */

@@ -87,7 +87,7 @@ void jw_record_crash(jw_pass *pass) {
         const jw_subject *subject = *each;
         if (!subject->crashed)
             continue;
-        crash->thread = subject->thread->mounted ? (jw_thread *)subject->thread->mounted : subject->thread;
+        crash->thread = jw_thread_running_on(subject->thread);
         fault = subject->fault.frame ? &subject->fault : NULL;
         crash->frame = fault ? fault->frame : frame_that_gave_up(crash->thread);
         if (fault) {

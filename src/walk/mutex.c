@@ -16,8 +16,17 @@ static bool is_locking(const jw_thread *thread) {
     return false;
 }
 
-static jw_thread *running_on(const jw_subject *subject) {
-    return subject->thread->mounted ? (jw_thread *)subject->thread->mounted : subject->thread;
+/* Condition variables, on which most threads rest, wait in another way. */
+static bool may_wait_for_mutex(const jw_pass *pass, const jw_task *task) {
+    enum { FUTEX_COMMAND_MASK = 0x7f, FUTEX_WAIT_BITSET = 9 };
+    return task && !task->ended && task->in_syscall && task->syscall == pass->walker->about->arch->futex_syscall &&
+           (task->syscall_arguments[1] & FUTEX_COMMAND_MASK) != FUTEX_WAIT_BITSET;
+}
+
+void jw_capture_mutex_owner(jw_pass *pass, jw_subject *subject) {
+    if (may_wait_for_mutex(pass, subject->task))
+        subject->mutex_owner = (int)jw_target_uint(pass->walker->target,
+                                                   subject->task->syscall_arguments[0] + OWNER_OFFSET, sizeof(int32_t));
 }
 
 void jw_find_mutex_waits(jw_pass *pass) {
@@ -28,18 +37,18 @@ void jw_find_mutex_waits(jw_pass *pass) {
                    (*subject)->task && !(*subject)->task->ended ? *subject : NULL);
     JW_EACH (subject, &pass->subjects) {
         const jw_task *task = (*subject)->task;
-        jw_thread *thread = running_on(*subject);
-        if (!task || task->ended || !task->in_syscall || task->syscall != pass->walker->about->arch->futex_syscall ||
-            thread->wait.kind != JW_WAIT_NONE || !is_locking(thread))
+        jw_thread *thread = jw_thread_running_on((*subject)->thread);
+        if (!may_wait_for_mutex(pass, task) || thread->wait.kind != JW_WAIT_NONE || !is_locking(thread))
             continue;
         jw_addr mutex = task->syscall_arguments[0];
         jw_lock lock = {.kind = JW_LOCK_MUTEX, .class_name = "pthread_mutex_t", .address = mutex, .frame = JW_NO_FRAME};
         lock.detail = jw_snapshot_string(pass->snapshot, jw_native_variable_at(pass->walker->native, mutex));
-        int tid = (int)jw_target_uint(target, mutex + OWNER_OFFSET, sizeof(int32_t));
-        const jw_subject *owner = jw_map_get(&by_task, (uintptr_t)jw_target_task_by_own_tid(target, tid));
-        thread->wait = (jw_wait){.kind = JW_WAIT_ENTER, .lock = lock, .owner = owner ? running_on(owner) : NULL};
+        const jw_subject *owner =
+            jw_map_get(&by_task, (uintptr_t)jw_target_task_by_own_tid(target, (*subject)->mutex_owner));
+        thread->wait =
+            (jw_wait){.kind = JW_WAIT_ENTER, .lock = lock, .owner = owner ? jw_thread_running_on(owner->thread) : NULL};
         if (owner && !jw_map_get(&listed, mutex)) {
-            JW_PUSH(&pass->snapshot->arena, &running_on(owner)->locks, lock);
+            JW_PUSH(&pass->snapshot->arena, &jw_thread_running_on(owner->thread)->locks, lock);
             jw_map_put(&pass->arena, &listed, mutex, owner);
         }
     }

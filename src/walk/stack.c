@@ -2,6 +2,7 @@
 
 #include "snapshot/names.h"
 #include "target/live.h"
+#include "walk/mutex.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -33,6 +34,7 @@ void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
     *walk = (jw_walk){.thread = subject->thread, .vm_thread = subject->vm_thread};
     if (subject->task)
         walk->position = (jw_position){subject->task->registers, .exact = true, .trust = subject->task->trust};
+    jw_capture_mutex_owner(pass, subject);
     if (subject->vm_thread)
         walk->stack = jw_hotspot_capture(walker->vm, subject->vm_thread);
     jw_addr sp = sp_at(pass, &walk->position);
@@ -92,6 +94,11 @@ static bool guess_step(jw_pass *pass, jw_walk *walk, const char *reason) {
     return true;
 }
 
+/* Whether it is being read as it lies, and stopping it would give all its registers. */
+static bool can_be_stopped(const jw_subject *subject) {
+    return subject->task && subject->task->resting && !subject->task->problem;
+}
+
 static jw_step native_step(jw_pass *pass, jw_subject *subject) {
     jw_native *native = pass->walker->native;
     jw_walk *walk = &subject->walk;
@@ -102,8 +109,7 @@ static jw_step native_step(jw_pass *pass, jw_subject *subject) {
         subject->fault = (jw_fault){.record = signal};
     walk->arrival = JW_FROM_NATIVE;
     jw_step step = jw_native_step(native, &walk->position);
-    bool can_stop = subject->task && subject->task->resting && !subject->task->problem;
-    if (step.outcome == JW_STEP_FAILED && can_stop)
+    if (step.outcome == JW_STEP_FAILED && can_be_stopped(subject))
         step.outcome = JW_STEP_NEEDS_REGISTER; /* A guess needs the frame pointer. */
     if (step.outcome == JW_STEP_FAILED && guess_step(pass, walk, step.reason))
         step = (jw_step){JW_STEP_CALLER};
@@ -151,16 +157,38 @@ static jw_step take_step(jw_pass *pass, jw_subject *subject) {
     return step;
 }
 
-/* A live thread that could not be stopped is moving, and nothing of it can be trusted. */
-static bool may_rejoin(const jw_pass *pass, const jw_subject *subject) {
-    bool is_moving = pass->walker->about->kind == JW_TARGET_LIVE && !subject->thread->sp;
-    return pass->walker->vm && !is_moving && subject->thread->frames.count < JW_MAX_FRAMES;
+/* False if the walk ends here. */
+static bool recover(jw_pass *pass, jw_subject *subject, jw_step failed) {
+    jw_thread *thread = subject->thread;
+    if (failed.outcome == JW_STEP_NEEDS_REGISTER && can_be_stopped(subject)) {
+        subject->must_stop = true;
+        return false;
+    }
+    /* A live thread that could not be stopped is moving, and nothing of it can be trusted. */
+    bool is_moving = pass->walker->about->kind == JW_TARGET_LIVE && !thread->sp;
+    if (!pass->walker->vm || is_moving || thread->frames.count >= JW_MAX_FRAMES ||
+        !jw_hotspot_rejoin(pass->walker->vm, &subject->walk))
+        return false;
+    jw_snapshot_add_gap(pass->snapshot, thread, failed.reason);
+    return true;
+}
+
+/* Returns NULL at the root, or why the walk ended before it. */
+static const char *walk_to_root(jw_pass *pass, jw_subject *subject) {
+    /* The steps are counted too, as not every one adds a frame. */
+    for (size_t steps = 0, gaps = 0; steps < 2 * (size_t)JW_MAX_FRAMES && !pass->snapshot->arena.exhausted; steps++) {
+        jw_step step = take_step(pass, subject);
+        if (step.outcome == JW_STEP_ROOT)
+            return NULL;
+        if (step.outcome != JW_STEP_CALLER && (gaps++ == MAX_GAPS || !recover(pass, subject, step)))
+            return step.reason;
+    }
+    return "the stack is damaged, and leads in a circle";
 }
 
 void jw_walk_thread(jw_pass *pass, jw_subject *subject) {
     jw_walk *walk = &subject->walk;
     jw_thread *thread = subject->thread;
-    const jw_task *task = subject->task;
     thread->frames.count = thread->locks.count = 0;
     thread->stop_reason = NULL;
     thread->stack = walk->stack;
@@ -168,26 +196,8 @@ void jw_walk_thread(jw_pass *pass, jw_subject *subject) {
     subject->fault = (jw_fault){0};
     if (walk->vm_thread)
         jw_hotspot_start_walk(walk);
-
-    /* The steps are counted too, as not every one adds a frame. */
-    for (size_t steps = 0, gaps = 0; steps < 2 * (size_t)JW_MAX_FRAMES && !pass->snapshot->arena.exhausted; steps++) {
-        jw_step step = take_step(pass, subject);
-        if (step.outcome == JW_STEP_CALLER)
-            continue;
-        if (step.outcome == JW_STEP_ROOT) {
-            thread->complete = !thread->stop_reason;
-            return;
-        }
-        subject->must_stop |= step.outcome == JW_STEP_NEEDS_REGISTER && task && task->resting && !task->problem;
-        if (gaps++ == MAX_GAPS || (subject->must_stop && task && task->resting && !task->problem) ||
-            !may_rejoin(pass, subject) || !jw_hotspot_rejoin(pass->walker->vm, walk)) {
-            thread->stop_reason =
-                thread->stop_reason ? thread->stop_reason : jw_snapshot_string(pass->snapshot, step.reason);
-            break;
-        }
-        jw_snapshot_add_gap(pass->snapshot, thread, step.reason);
-    }
-    thread->complete = false;
+    const char *reason = walk_to_root(pass, subject);
     if (!thread->stop_reason)
-        thread->stop_reason = "the stack is damaged, and leads in a circle";
+        thread->stop_reason = jw_snapshot_string(pass->snapshot, reason);
+    thread->complete = !thread->stop_reason;
 }

@@ -25,7 +25,8 @@ typedef struct {
     jw_vm_thread *vm_thread;
     jw_thread *thread;
     bool crashed;
-    bool must_stop; /* What is known without stopping it is not enough. */
+    bool must_stop;  /* What is known without stopping it is not enough. */
+    int mutex_owner; /* As captured, should it turn out to wait for a mutex. */
     jw_fault fault;
     jw_walk walk;
 } jw_subject;
