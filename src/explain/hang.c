@@ -21,18 +21,25 @@ static const char *lock_phrase(jw_inquiry *inquiry, const jw_lock *lock) {
     }
 }
 
+static const jw_frame *innermost_java_frame(const jw_thread *thread) {
+    JW_EACH (frame, &thread->frames)
+        if ((*frame)->kind == JW_FRAME_JAVA && (*frame)->name)
+            return *frame;
+    return NULL;
+}
+
 /* The frame that says most about what a thread is doing: the application's, else Java's, else any. */
 static const jw_frame *telling_frame(const jw_thread *thread) {
     const jw_frame *found = jw_application_frame(thread->frames.items, thread->frames.count);
-    JW_EACH (frame, &thread->frames)
-        if (!found && (*frame)->kind == JW_FRAME_JAVA)
-            found = *frame;
+    if (!found)
+        found = innermost_java_frame(thread);
     return found || !thread->frames.count ? found : thread->frames.items[0];
 }
 
 static const char *place_phrase(jw_inquiry *inquiry, const jw_thread *thread) {
-    const jw_frame *frame = telling_frame(thread);
-    return frame ? jw_phrase(inquiry, " in %s", jw_frame_mention(inquiry->scratch, frame)) : "";
+    if (!thread->frames.count)
+        return "";
+    return jw_phrase(inquiry, " in %s", jw_frame_mention(inquiry->scratch, telling_frame(thread)));
 }
 
 static void sign_deadlocks(jw_inquiry *inquiry) {
@@ -189,10 +196,7 @@ static const char *doing_phrase(jw_inquiry *inquiry, const jw_thread *thread) {
         return jw_phrase(inquiry, "is asleep%s", place);
     if (thread->wait.lock.class_name)
         return jw_phrase(inquiry, "itself waits for %s%s", lock_phrase(inquiry, &thread->wait.lock), place);
-    const jw_frame *inner = NULL;
-    JW_EACH (frame, &thread->frames)
-        if (!inner && (*frame)->kind == JW_FRAME_JAVA && (*frame)->name)
-            inner = *frame;
+    const jw_frame *inner = innermost_java_frame(thread);
     if (inner && inner != telling_frame(thread))
         return jw_phrase(inquiry, "is in %s, called%s", inner->name, place);
     return *place ? jw_phrase(inquiry, "is%s", place) : "shows no frames";
