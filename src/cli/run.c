@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum { EXIT_TIMED_OUT = 124, EXIT_SIGNAL_BASE = 128 };
 
@@ -35,6 +36,14 @@ static void print_capture(const jw_capture *capture) {
         cli_note("the bundle is %s", capture->bundle);
     else
         print_problem(capture->error);
+}
+
+/* A service often runs in a folder that it cannot write. */
+static const char *default_folder(void) {
+    const char *temporary = getenv("TMPDIR");
+    if (access(".", W_OK) == 0)
+        return ".";
+    return temporary && *temporary ? temporary : "/tmp";
 }
 
 /* Dies of the same signal, but leaves no core of our own. The first process of a container cannot, and returns. */
@@ -75,13 +84,11 @@ int command_run(int argc, char **argv) {
     supervision.command = cli_parse(&command, argc, argv);
     supervision.timeout_ns = (uint64_t)(timeout * (double)JW_NS_PER_S);
 
-    bool named = supervision.folder;
-    supervision.folder = named ? supervision.folder : ".";
-    /* Found out now, and not after a crash that took a week to come. */
-    jw_error *failure = jw_make_bundle_folder(supervision.folder);
-    if (failure && named)
+    /* A bad --dir is found out now, and not after a crash that took a week to come. */
+    jw_error *failure = supervision.folder ? jw_make_bundle_folder(supervision.folder) : NULL;
+    if (failure)
         return cli_finish(failure);
-    cli_finish(failure); /* The command still runs, and a crash is still explained. */
+    supervision.folder = supervision.folder ? supervision.folder : default_folder();
 
     jw_outcome outcome;
     failure = jw_supervise(&supervision, &outcome);

@@ -22,10 +22,10 @@ NO_CORES = ["sh", "-c", 'ulimit -c 0 && exec "$@"', "sh"]
 NOBODY = 65534
 
 
-def watch(program, *options, command=None, executable=JAYWALK, **how):
+def watch(program, *options, command=None):
     command = [
         *NO_CORES,
-        executable,
+        JAYWALK,
         "run",
         "--dir",
         program.work / "out",
@@ -33,7 +33,7 @@ def watch(program, *options, command=None, executable=JAYWALK, **how):
         "--",
         *(command or program.command),
     ]
-    return subprocess.run(command, cwd=program.work, capture_output=True, text=True, timeout=120, **how)
+    return subprocess.run(command, cwd=program.work, capture_output=True, text=True, timeout=120)
 
 
 def bundles(program):
@@ -142,13 +142,15 @@ def test_a_daemon_is_watched_after_its_start_script_has_returned(build):
     assert_true_crash(program)
 
 
-def test_a_user_without_privileges_gets_the_bundle_and_hears_of_lost_rights():
+def test_a_user_without_privileges_in_a_folder_not_theirs_gets_the_bundle_and_hears_of_lost_rights():
     unprivileged = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o777)
         program = scenario.build(scenario.SCENARIOS / "native-stack-overflow", system_jdk().home, Path(folder))
-        command = ["sh", "-c", 'su --version; exec "$@"', "sh", *program.command]
-        done = watch(program, command=command, executable=shutil.copy(JAYWALK, folder), **unprivileged)
+        run = [*NO_CORES, shutil.copy(JAYWALK, folder), "run", "--"]
+        command = [*run, "sh", "-c", 'su --version; exec "$@"', "sh", *program.command]
+        environment = os.environ | {"TMPDIR": f"{folder}/out"}
+        done = subprocess.run(command, cwd="/", env=environment, capture_output=True, text=True, **unprivileged)
         assert_true_crash(program)
         assert "su is set-user-ID" in done.stderr
 
