@@ -56,6 +56,7 @@ const jw_arch jw_arch_aarch64 = {
     .sp = SP,
     .fp = FP,
     .link_register = LR,
+    .integer_arguments = 8,
     .callee_saved = (UINT32_C(1) << LR) - (UINT32_C(1) << X19),
     .dwarf_pc = 32,
     .signs_return_addresses = true,

@@ -58,6 +58,7 @@ typedef struct {
     int sp, fp;
     int link_register;     /* JW_NO_REGISTER if a call pushes its return address. */
     uint32_t callee_saved; /* A bit for each register that a call preserves. */
+    int integer_arguments; /* How many a C function takes in registers. */
     unsigned red_zone;     /* Bytes below sp that a function may use. */
     unsigned dwarf_pc;     /* The number by which a DWARF expression reads pc. */
     bool signs_return_addresses;

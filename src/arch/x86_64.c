@@ -51,6 +51,7 @@ const jw_arch jw_arch_x86_64 = {
     .sp = RSP,
     .fp = RBP,
     .link_register = JW_NO_REGISTER,
+    .integer_arguments = 6,
     .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .red_zone = 128,
     .dwarf_pc = 16,

@@ -62,6 +62,28 @@ static jw_addr owner_of(jw_hotspot *vm, const hs_scope_monitor *monitor, jw_vm_f
     return jw_hs_locked_object(vm, monitor->narrow ? jw_hs_widen(vm, (uint32_t)value) : value, to->in_heap);
 }
 
+/* How many arguments of a JNI call to an instance method are left over when the registers are used up. */
+static int64_t stack_arguments(const jw_hotspot *vm, const char *descriptor) {
+    enum { ENV_AND_RECEIVER = 2, FLOAT_REGISTERS = 8 };
+    int64_t integers = ENV_AND_RECEIVER, floats = 0;
+    for (const char *at = descriptor + 1; *at && *at != ')';) {
+        ++*(*at == 'F' || *at == 'D' ? &floats : &integers);
+        at += strspn(at, "[");
+        at += *at == 'L' ? strcspn(at, ";") : 0;
+        at += *at != 0;
+    }
+    return JW_MAX(integers - vm->cpu->arch->integer_arguments, 0) + JW_MAX(floats - FLOAT_REGISTERS, 0);
+}
+
+/* A compiled native method has no debug information. It keeps its receiver just above the C function's arguments. */
+static jw_addr locked_by_wrapper(jw_hotspot *vm, const hs_method *method, jw_vm_frame frame) {
+    if (method->is_static)
+        return jw_hs_mirror(vm, method->holder);
+    jw_addr receiver =
+        jw_hs_locked_object(vm, hs_word(vm, frame.sp, stack_arguments(vm, method->frame.descriptor)), false);
+    return jw_hs_extends(vm, jw_hs_class_of(vm, receiver), method->holder->name) ? receiver : 0;
+}
+
 void jw_hs_emit(jw_hotspot *vm, const hs_unwound *unwound, const hs_destination *to) {
     if (!to->in_heap)
         jw_hs_note_objects(vm, unwound);
@@ -69,6 +91,9 @@ void jw_hs_emit(jw_hotspot *vm, const hs_unwound *unwound, const hs_destination 
         emit_interpreted(vm, unwound, to);
         return;
     }
+    const hs_blob *blob = unwound->site->blob;
+    if (unwound->kind == HS_FRAME_COMPILED && blob->kind == HS_BLOB_NATIVE_WRAPPER && blob->method->is_synchronized)
+        add_lock(vm, to, locked_by_wrapper(vm, blob->method, unwound->frame), to->thread->frames.count, false);
     JW_EACH (monitor, &unwound->site->monitors)
         add_lock(vm, to, owner_of(vm, monitor, unwound->frame, to), to->thread->frames.count + monitor->scope,
                  monitor->eliminated);

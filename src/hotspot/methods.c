@@ -3,7 +3,7 @@
 #include "hotspot/heap.h"
 #include "hotspot/stream.h"
 
-enum { ACC_NATIVE = 0x100, HAS_LINE_TABLE = 1 };
+enum { ACC_STATIC = 0x8, ACC_SYNCHRONIZED = 0x20, ACC_NATIVE = 0x100, HAS_LINE_TABLE = 1 };
 
 /* The VM's own mark for plumbing, which it leaves out of an exception's stack trace. */
 static bool is_hidden(const jw_hotspot *vm, jw_addr method, jw_addr constant_part) {
@@ -45,8 +45,8 @@ const hs_method *jw_hs_method(jw_hotspot *vm, jw_addr address) {
         return NULL;
     uint64_t file = hs_get(vm, pool, layout->pool.source_file) | hs_get(vm, holder->address, layout->class.source_file);
     jw_addr code = constant_part + (uint64_t)layout->method.constant_part_size;
+    uint64_t access = hs_get(vm, address, layout->method.access_flags);
     *method = (hs_method){
-
         .frame = {.kind = JW_FRAME_JAVA,
                   .trust = JW_TRUST_VM,
                   .hidden = is_hidden(vm, address, constant_part),
@@ -54,7 +54,10 @@ const hs_method *jw_hs_method(jw_hotspot *vm, jw_addr address) {
                   .file = jw_hs_pool_text(vm, pool, file),
                   .java_module = java_module(vm, holder),
                   .descriptor = descriptor},
-        .is_native = hs_get(vm, address, layout->method.access_flags) & ACC_NATIVE,
+        .holder = holder,
+        .is_native = access & ACC_NATIVE,
+        .is_static = access & ACC_STATIC,
+        .is_synchronized = access & ACC_SYNCHRONIZED,
         .has_lines = hs_get(vm, constant_part, layout->method.constant_flags) & HAS_LINE_TABLE,
         .code = {code, code + hs_get(vm, constant_part, layout->method.code_size)},
     };

@@ -4,9 +4,9 @@
 #include "hotspot/classes.h"
 
 typedef struct {
-
     jw_frame frame; /* All but the line, and how it runs. */
-    bool is_native, has_lines;
+    const hs_class *holder;
+    bool is_native, is_static, is_synchronized, has_lines;
     jw_range code; /* Its bytecodes. */
 } hs_method;
 

@@ -100,3 +100,13 @@ def test_a_deadlock_has_the_threads_that_jstack_names(jdk, launch, kind):
     jvm = launch(jdk, f"deadlock-{kind}")
     theirs = re.findall(r'which is held by "(.*)"', jstack(jdk, jvm.pid))
     assert [sorted(cycle) for cycle in stack(jvm.pid)["deadlocks"]] == [sorted(theirs)]
+
+
+def test_a_compiled_native_method_holds_the_monitor_that_jstack_names(jdk, launch):
+    jvm = launch(jdk, "deadlock-native-methods")
+    dump, snapshot = jstack(jdk, jvm.pid), stack(jvm.pid)
+    assert_matches_spec(snapshot, jvm.program.spec)
+    for name in jvm.program.spec["deadlock"]:
+        held = [lock_of(lock) for frame in thread_named(snapshot, name)["frames"] for lock in frame["locks"]]
+        assert held == [lock for locks in held_monitors(thread_block(dump, name)) for lock in locks], name
+        assert len(held) == 1
