@@ -1,6 +1,6 @@
 #include "hotspot/zgc.h"
 
-enum { GRANULE_SHIFT = 21, MAX_PROBES = 4096, YOUNG = 0, OLD = 1 };
+enum { GRANULE_SHIFT = 21, MAX_GRANULES = 1 << 26, MAX_PROBES = 4096, YOUNG = 0, OLD = 1 };
 /* A generational reference is an address shifted left, past four bits of which one tells the relocation phase. */
 enum { PHASE_SHIFT = 12, PHASE_MASK = 15, LEAST_COLOURED_BITS = 47 };
 
@@ -85,7 +85,7 @@ void jw_hs_z_find_generations(jw_hotspot *vm) {
         if (hs_word(vm, heap, word) != heap + z->page_allocator.offset || hs_word(vm, heap, word + 1) != pages)
             continue;
         uint64_t id = hs_word(vm, heap, word - 1) & UINT8_MAX, granules = hs_word(vm, heap, word + 2);
-        if (id <= OLD && __builtin_popcountll(granules) == 1) {
+        if (id <= OLD && granules && granules <= MAX_GRANULES) {
             vm->now.z_forwarding_maps[id] = hs_word(vm, heap, word + 3);
             vm->now.z_granules = granules;
         }

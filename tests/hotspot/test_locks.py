@@ -32,6 +32,8 @@ CONFIGURATIONS = {
     ),
     "zgc": (11, 25, [EXPERIMENTAL, "-XX:+UseZGC", "-XX:ZFragmentationLimit=1"]),
     "generational-zgc": (21, 21, ["-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZFragmentationLimit=1"]),
+    # The table of forwardings is as long as the heap is large, which need be no power of two.
+    "zgc-odd-size": (21, 25, ["-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZFragmentationLimit=1", "-Xmx96m"]),
     "heavy-monitors": (21, 25, [EXPERIMENTAL, "-XX:LockingMode=0"]),
     "stack-locks": (25, 25, ["-XX:LockingMode=1"]),
     "lightweight-locks": (21, 21, [EXPERIMENTAL, "-XX:LockingMode=2"]),
