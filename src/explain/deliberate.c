@@ -1,22 +1,34 @@
 /* Deaths that someone asked for: with a signal, or with an option that makes the VM abort. */
 #include "explain/inquiry.h"
 
+static const char *sender_phrase(jw_inquiry *inquiry) {
+    int sender = inquiry->crash->sender_pid;
+    if (!sender)
+        return "another process or its own native code";
+    return sender == inquiry->snapshot->pid ? "its own code" : jw_phrase(inquiry, "process %d", sender);
+}
+
 /* People kill a JVM that hangs, to get a core of it; so the hang is the answer, if one shows. */
 bool jw_rule_sent_signal(jw_inquiry *inquiry) {
     const jw_crash *crash = inquiry->crash;
     if (!jw_signal_was_sent(inquiry->snapshot))
         return false;
-    const char *sender = crash->sender_pid ? jw_phrase(inquiry, "process %d", crash->sender_pid) : "another process";
-    jw_note(inquiry, "The signal was sent by %s, so the thread that took it is not at fault.", sender);
+    if (crash->sender_pid)
+        jw_note(inquiry, "The signal was sent by %s, so the thread that took it is not at fault.",
+                sender_phrase(inquiry));
     if (jw_rule_deadlock(inquiry) || jw_rule_safepoint_stall(inquiry))
         return true;
-    jw_advise(inquiry, "Find out who sent it and why: a person who wanted a core, a watchdog such as systemd's, or a "
-                       "time limit.");
-    jw_advise(inquiry, "If the JVM seemed stuck, jaywalk stack on its core shows what every thread was doing.");
+    if (crash->sender_pid && crash->sender_pid == inquiry->snapshot->pid)
+        jw_advise(inquiry, "Look for native code that calls kill() on its own process, such as a library's crash "
+                           "handler or watchdog.");
+    else
+        jw_advise(inquiry, "Find out who sent it and why: a person who wanted a core, a watchdog such as systemd's, "
+                           "or a time limit.");
+    jw_advise(inquiry, "jaywalk stack on its core shows what every thread was doing.");
     jw_sign(&inquiry->signature, "sent");
     jw_sign(&inquiry->signature, crash->signal);
-    return jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The JVM did not crash by itself: %s sent it %s.", sender,
-                       crash->signal ? crash->signal : "a signal");
+    return jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The JVM did not crash by itself: %s sent it %s.",
+                       sender_phrase(inquiry), crash->signal ? crash->signal : "a signal");
 }
 
 /* HotSpot sends SIGILL to the thread that is late, so that the log shows its stack. */

@@ -145,7 +145,10 @@ bool jw_signal_was_sent(const jw_snapshot *snapshot) {
     bool from_outside = crash->sender_pid && crash->sender_pid != snapshot->pid;
     if (jw_equals(crash->code, "SI_TKILL"))
         return from_outside;
-    return jw_matches(crash->code, JW_PATTERNS("SI_USER", "SI_QUEUE")) && (from_outside || !crash->sender_pid);
+    /* Any thread may take a signal that the process sends itself; only one that is still in the call is its sender. */
+    bool took_its_own = crash->sender_pid && !from_outside && crash->frame &&
+                        jw_matches(crash->frame->name, JW_PATTERNS("*kill*", "*sigqueue*"));
+    return jw_matches(crash->code, JW_PATTERNS("SI_USER", "SI_QUEUE")) && !took_its_own;
 }
 
 bool jw_is_starting(const jw_inquiry *inquiry) {

@@ -175,6 +175,27 @@ TEST(an_openj9_compiler_crash_gets_a_workaround_in_its_dialect) {
     discard(&s);
 }
 
+TEST(a_signal_that_a_process_sends_itself_blames_only_a_thread_that_is_sending_it) {
+    static const char *const cases[][3] = {{"pthread_join", "unknown", NULL},
+                                           {"kill", "native-library", "libcodec.so"}};
+    for (size_t i = 0; i < JW_COUNT(cases); i++) {
+        sketch s = crash_of("SIGABRT", JW_ROLE_NATIVE);
+        s.crash->code = "SI_USER";
+        s.crash->sender_pid = s.snapshot->pid;
+        native(&s, "libc.so.6", cases[i][0]);
+        native(&s, "libcodec.so", "stop");
+        assert_verdict(&s, cases[i][1], cases[i][2]);
+    }
+}
+
+TEST(a_signal_with_no_known_sender_may_be_the_process_s_own) {
+    sketch s = crash_of("SIGSEGV", JW_ROLE_NATIVE);
+    s.crash->code = "SI_USER";
+    native(&s, "libc.so.6", NULL);
+    assert_true(jw_contains(explain(&s).summary, "its own native code"));
+    discard(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_in_the_c_library_belongs_to_its_caller),
@@ -194,6 +215,8 @@ int main(void) {
         cmocka_unit_test(a_signal_from_another_process_blames_no_code),
         cmocka_unit_test(a_sigbus_is_a_mapped_file_unless_its_code_says_otherwise),
         cmocka_unit_test(an_openj9_compiler_crash_gets_a_workaround_in_its_dialect),
+        cmocka_unit_test(a_signal_that_a_process_sends_itself_blames_only_a_thread_that_is_sending_it),
+        cmocka_unit_test(a_signal_with_no_known_sender_may_be_the_process_s_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
