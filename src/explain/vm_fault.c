@@ -156,6 +156,11 @@ static void judge_collector(jw_inquiry *inquiry, size_t at) {
                   jw_equals(vm->collector, "Parallel") ? "G1" : "Parallel");
 }
 
+static void judge_jni_fatal_error(jw_inquiry *inquiry, const char *who) {
+    jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY, "The JVM was ended on purpose by %s, through JNI's FatalError.", who);
+    jw_advise(inquiry, "Read its reason on standard output, after \"FATAL ERROR in native method:\".");
+}
+
 static void judge_jni_misuse(jw_inquiry *inquiry, size_t at, const jw_frame *caller) {
     const jw_frame *java = jw_java_caller(inquiry);
     const char *who = caller
@@ -163,10 +168,14 @@ static void judge_jni_misuse(jw_inquiry *inquiry, size_t at, const jw_frame *cal
                                       caller->name ? " in " : "", caller->module)
                       : java ? jw_phrase(inquiry, "the native code behind %s", java->name)
                              : "native code";
+    jw_suspect(inquiry, caller ? caller->module : java ? java->name : NULL);
+    if (jw_equals(inquiry->crash->signal, "SIGABRT") && jw_find_vm_frame(inquiry, JW_PATTERNS("*jni_FatalError"))) {
+        judge_jni_fatal_error(inquiry, who);
+        return;
+    }
     jw_conclude(inquiry, JW_CAUSE_NATIVE_LIBRARY,
                 "The JVM %s inside a call from %s, which most likely passed it a bad argument.",
                 jw_death_phrase(inquiry, inquiry->frames.count), who);
-    jw_suspect(inquiry, caller ? caller->module : java ? java->name : NULL);
     const jw_frame *entry = jw_find_vm_frame(inquiry, JW_PATTERNS("jni_*", "jvmti_*"));
     const jw_frame *top = jw_frame_at(inquiry, at);
     jw_note(inquiry, "The fault is in %s. The JVM does not check what native code passes to it.",

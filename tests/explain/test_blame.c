@@ -196,6 +196,17 @@ TEST(a_signal_with_no_known_sender_may_be_the_process_s_own) {
     discard(&s);
 }
 
+TEST(a_call_of_fatal_error_is_no_bad_argument) {
+    sketch s = crash_of("SIGABRT", JW_ROLE_JAVA);
+    native(&s, "libc.so.6", "abort");
+    native(&s, "libjvm.so", "jni_FatalError");
+    native(&s, "libcodec.so", "give_up");
+    jw_report report = explain(&s);
+    assert_string_equal(report.suspect, "libcodec.so");
+    assert_true(jw_contains(report.summary, "on purpose"));
+    discard(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_in_the_c_library_belongs_to_its_caller),
@@ -217,6 +228,7 @@ int main(void) {
         cmocka_unit_test(an_openj9_compiler_crash_gets_a_workaround_in_its_dialect),
         cmocka_unit_test(a_signal_that_a_process_sends_itself_blames_only_a_thread_that_is_sending_it),
         cmocka_unit_test(a_signal_with_no_known_sender_may_be_the_process_s_own),
+        cmocka_unit_test(a_call_of_fatal_error_is_no_bad_argument),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
