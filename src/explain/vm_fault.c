@@ -191,6 +191,9 @@ static bool is_jni_call(const jw_inquiry *inquiry, size_t at, size_t end) {
     if (jw_owner_at(inquiry, at) != JW_CODE_VM || jw_is_starting(inquiry) ||
         jw_find_vm_frame(inquiry, JW_PATTERNS("*DestroyJavaVM*")))
         return false;
+    /* A console shows one frame, and this one is where a bad reference from native code is first followed. */
+    if (inquiry->frames.count == 1 && jw_starts_with(jw_frame_at(inquiry, at)->name, "JNIHandles::resolve"))
+        return true;
     jw_code_owner caller = jw_owner_at(inquiry, end);
     if (caller == JW_CODE_THIRD_PARTY || caller == JW_CODE_JDK)
         return caller == JW_CODE_THIRD_PARTY;

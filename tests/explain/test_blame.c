@@ -207,6 +207,12 @@ TEST(a_call_of_fatal_error_is_no_bad_argument) {
     discard(&s);
 }
 
+TEST(a_console_that_shows_a_bad_jni_reference_does_not_blame_the_vm) {
+    sketch s = crash_of("SIGSEGV", JW_ROLE_NATIVE);
+    native(&s, "libjvm.so", "JNIHandles::resolve_impl<0ul, false>");
+    assert_verdict(&s, "native-library", NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_in_the_c_library_belongs_to_its_caller),
@@ -229,6 +235,7 @@ int main(void) {
         cmocka_unit_test(a_signal_that_a_process_sends_itself_blames_only_a_thread_that_is_sending_it),
         cmocka_unit_test(a_signal_with_no_known_sender_may_be_the_process_s_own),
         cmocka_unit_test(a_call_of_fatal_error_is_no_bad_argument),
+        cmocka_unit_test(a_console_that_shows_a_bad_jni_reference_does_not_blame_the_vm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
