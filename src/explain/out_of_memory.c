@@ -41,11 +41,12 @@ static void judge_java_memory(jw_inquiry *inquiry) {
         limit = jw_fact_number(inquiry, JW_FACT_MAX_HEAP);
     const jw_frame *user = jw_application_frame(inquiry->frames.items, inquiry->frames.count);
     jw_sign(&inquiry->signature, "java-out-of-memory");
-    jw_sign(&inquiry->signature, java_areas[area].option);
+    bool is_too_long = jw_contains(message, "exceeds VM limit");
+    jw_sign(&inquiry->signature, is_too_long ? "array" : java_areas[area].option);
     if (user)
         jw_note(inquiry, "The allocation that failed was for %s, which need not be what holds the memory.",
                 jw_frame_mention(inquiry->scratch, user));
-    if (jw_contains(message, "exceeds VM limit")) {
+    if (is_too_long) {
         jw_conclude(inquiry, JW_CAUSE_JAVA_OUT_OF_MEMORY,
                     "The Java program asked for an array longer than the JVM allows.");
         jw_advise(inquiry, "Fix the code that computes that length: no larger heap helps.");

@@ -73,6 +73,11 @@ TEST(a_signature_does_not_change_from_release_to_release) {
     assert_int_equal(fault_in("libcodec.so", "parse_header", "demo.Codec.decode"), 0x2bad95cdce73);
 }
 
+TEST(an_array_that_is_too_long_is_not_grouped_with_a_full_heap) {
+    assert_int_not_equal(vm_error("debug.cpp:271", "OutOfMemory encountered: Java heap space"),
+                         vm_error("debug.cpp:271", "OutOfMemory encountered: Requested array size exceeds VM limit"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_signature_ignores_how_a_build_or_a_demangler_decorates_a_name),
@@ -82,6 +87,7 @@ int main(void) {
         cmocka_unit_test(a_core_with_inlined_frames_and_debug_names_signs_like_a_log_without),
         cmocka_unit_test(a_fatal_error_keeps_its_signature_when_its_line_and_its_numbers_change),
         cmocka_unit_test(a_signature_does_not_change_from_release_to_release),
+        cmocka_unit_test(an_array_that_is_too_long_is_not_grouped_with_a_full_heap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
