@@ -28,7 +28,7 @@ static rule *const crash_rules[] = {
     jw_rule_out_of_memory,  jw_rule_sent_signal, jw_rule_asked_to_abort,
     jw_rule_stack_overflow, jw_rule_mapped_file, jw_rule_fault,
 };
-static rule *const hang_rules[] = {jw_rule_deadlock, jw_rule_safepoint_stall, jw_rule_nothing_wrong};
+static rule *const hang_rules[] = {jw_rule_deadlock, jw_rule_safepoint_stall, jw_rule_no_stacks, jw_rule_nothing_wrong};
 
 /* HotSpot's and OpenJ9's ways to say that they have found something wrong. */
 static const char *const reporting_functions[] = {

@@ -251,6 +251,16 @@ static void count_states(jw_inquiry *inquiry) {
                 counts[JW_STATE_RUNNABLE], counts[JW_STATE_BLOCKED], waiting);
 }
 
+bool jw_rule_no_stacks(jw_inquiry *inquiry) {
+    JW_EACH (thread, &inquiry->snapshot->threads)
+        if ((*thread)->frames.count || (*thread)->wait.kind)
+            return false;
+    jw_advise(inquiry,
+              "Check that the dump is whole, and that no logger has wrapped its lines in JSON; or take another.");
+    jw_sign(&inquiry->signature, "no-stacks");
+    return jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "No thread's stack could be read, so a hang cannot be ruled out.");
+}
+
 bool jw_rule_nothing_wrong(jw_inquiry *inquiry) {
     const jw_vm_info *vm = &inquiry->snapshot->vm;
     jw_conclude(inquiry, JW_CAUSE_NONE, "There is no sign of a crash or a deadlock.");

@@ -33,6 +33,7 @@ bool jw_rule_fault(jw_inquiry *inquiry);
 /* These are for a JVM that did not crash by itself. The last always applies. */
 bool jw_rule_deadlock(jw_inquiry *inquiry);
 bool jw_rule_safepoint_stall(jw_inquiry *inquiry);
+bool jw_rule_no_stacks(jw_inquiry *inquiry);
 bool jw_rule_nothing_wrong(jw_inquiry *inquiry);
 
 /* Gives the verdict on a fault in the VM's own code. `at` is the index of its first frame there, if there is one. */

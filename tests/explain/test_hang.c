@@ -60,12 +60,19 @@ TEST(a_thread_in_native_code_holds_up_no_safepoint) {
     assert_verdict(&s, "safepoint-stall", "demo.Sum.crunch");
 }
 
+TEST(a_dump_with_no_stacks_is_not_called_healthy) {
+    sketch s = jvm();
+    add_thread(&s, "main", JW_ROLE_JAVA);
+    assert_verdict(&s, "unknown", NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_deadlock_is_signed_by_where_its_threads_wait_in_any_order),
         cmocka_unit_test(a_deadlocked_jvm_that_was_killed_for_its_core_is_explained_by_the_deadlock),
         cmocka_unit_test(the_longest_queue_is_told_with_what_its_owner_does_and_idle_workers_are_no_queue),
         cmocka_unit_test(a_thread_in_native_code_holds_up_no_safepoint),
+        cmocka_unit_test(a_dump_with_no_stacks_is_not_called_healthy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
