@@ -1,5 +1,6 @@
 #include "import/plain_text.h"
 
+#include "import/json_text.h"
 #include "import/lines.h"
 
 #include <errno.h>
@@ -36,6 +37,21 @@ static jw_span from_utf16(jw_arena *arena, jw_span text, const char *encoding) {
     }
     iconv_close(converter);
     return converted ? (jw_span){converted, out} : text;
+}
+
+/* Docker keeps a container's output as one {"log": TEXT, ...} to a line. A line that is anything else is dropped. */
+static jw_span from_docker_log(jw_arena *arena, jw_span text) {
+    char *copy = jw_arena_alloc(arena, jw_span_size(text), 1), *out = copy;
+    if (!copy)
+        return text;
+    jw_lines lines = {.rest = text};
+    for (jw_span line; jw_next_line(&lines, &line);) {
+        json_t *entry = jw_json_decode(&(jw_json_text){0}, line);
+        jw_span logged = jw_json_span(json_object_get(entry, "log"));
+        out = mempcpy(out, logged.at, jw_span_size(logged));
+        json_decref(entry);
+    }
+    return (jw_span){copy, out};
 }
 
 /* Takes one control sequence, if there is one. Jenkins keeps its own notes in a log as concealed text. */
@@ -97,6 +113,8 @@ jw_span jw_plain_text(jw_arena *arena, jw_bytes bytes) {
     if (encoding)
         text = from_utf16(arena, text, encoding);
     jw_take(&text, "\xef\xbb\xbf");
+    if (jw_span_starts(text, "{\"log\":"))
+        text = from_docker_log(arena, text);
     blemishes found = {
         .escapes = jw_span_find(text, "\x1b"),
         .lone_returns = !jw_span_find(text, "\n") && jw_span_find(text, "\r"),

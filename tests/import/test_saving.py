@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import json
 import lzma
 
 import pytest
@@ -42,6 +43,7 @@ SAVINGS = {
     "spaces-for-tabs": lambda text: text.expandtabs(4),
     "no-break-spaces": lambda text: text.replace("\n\t", "\n\u00a0\u00a0").replace("  ", "\u00a0 "),
     "in-a-ticket": lambda text: f"It happened again:\n\n```\n{text}\n```\nAny ideas?\n",
+    "docker-json": lambda text: "".join(json.dumps({"log": line}) + "\n" for line in text.splitlines(True)),
     "rsyslog": lambda text: prefixed(PREFIXES["journald"])(text.replace("\n\t", "\n#011")),
 } | {name: prefixed(prefix) for name, prefix in PREFIXES.items()}
 
