@@ -303,6 +303,20 @@ static const jw_frame *adopt_problematic_frame(reader *self, jw_thread *thread, 
     return problematic;
 }
 
+/* After a call to an address with no code, newer VMs (JDK 21 does) give the caller as the problematic frame. */
+static void restore_jump_to_nowhere(reader *self) {
+    const jw_frame **problematic = &self->snapshot->crash.frame;
+    jw_hs_err_stack *native = &self->native;
+    if (!self->header.has_pc || self->header.pc >= (*problematic)->module_offset)
+        return;
+    *problematic = jw_text_frame(self->snapshot, (jw_frame){.kind = JW_FRAME_NATIVE, .pc = self->header.pc});
+    if (JW_PUSH(&self->snapshot->arena, &native->frames, *problematic)) {
+        memmove(native->frames.items + 1, native->frames.items,
+                (native->frames.count - 1) * sizeof *native->frames.items);
+        native->frames.items[0] = *problematic;
+    }
+}
+
 static void finish_crashed_thread(reader *self, jw_thread *thread) {
     jw_snapshot *snapshot = self->snapshot;
     jw_crash *crash = &snapshot->crash;
@@ -312,6 +326,8 @@ static void finish_crashed_thread(reader *self, jw_thread *thread) {
         thread->activity = JW_RUNS_NATIVE;
     if (crash->frame && !self->native.frames.count)
         JW_PUSH(&snapshot->arena, &self->native.frames, crash->frame);
+    if (crash->frame)
+        restore_jump_to_nowhere(self);
     jw_hs_err_merge_stacks(snapshot, &self->native, &self->java, thread);
     if (crash->frame)
         crash->frame = adopt_problematic_frame(self, thread, crash->frame);

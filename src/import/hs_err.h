@@ -16,6 +16,7 @@ typedef enum { JW_EXPECTS_LABEL, JW_EXPECTS_MESSAGE, JW_EXPECTS_FRAME, JW_EXPECT
 typedef struct {
     jw_hs_err_expects expects;
     int64_t tid;
+    bool has_pc;
     jw_addr pc;
     bool in_native_code;
     jw_strings message;

@@ -18,10 +18,11 @@ static bool read_headline(jw_snapshot *snapshot, jw_hs_err_header *header, jw_sp
     if (jw_search(line, ", tid=%u", &tid) && tid <= MAX_KERNEL_TID)
         header->tid = (int64_t)tid;
     crash->happened = true;
+    header->has_pc = jw_search(line, " at pc=%x", &header->pc);
     if (jw_span_starts(detail, "0xe000000")) {
         /* Some builds of JDK 8 take the number of one of the VM's own errors for a signal's. */
         crash->error = crash->error ? crash->error : "Internal Error";
-    } else if (jw_search(line, " at pc=%x", &header->pc) || jw_span_starts(detail, "0x")) {
+    } else if (header->has_pc || jw_span_starts(detail, "0x")) {
         /* A Windows exception that the VM has no name for is headed "Internal Error". */
         crash->signal = jw_keep(snapshot, jw_span_is(what, "Internal Error") ? detail : what);
     } else {

@@ -161,6 +161,13 @@ def test_a_signal_that_was_sent_has_a_sender_and_no_address(read):
     assert pick(read(f"siginfo: {siginfo}\n")["crash"], "signal sender_pid address") == ("SIGSEGV", 77, None)
 
 
+def test_a_call_through_a_null_pointer_faults_above_the_caller_that_the_log_names(read):
+    header = "#  SIGSEGV (0xb) at pc=0x0000000000000000, pid=1, tid=2\n# Problematic frame:\n"
+    snapshot = read(header + "# C  [libcodec.so+0x12cc]  dispatch+0xe4\n")
+    assert [frame["name"] for frame in snapshot["threads"][0]["frames"]][:2] == [None, "dispatch"]
+    assert snapshot["crash"]["frame"]["module"] is None
+
+
 def test_a_windows_exception_with_no_name_is_no_error_of_the_vm_s(read):
     crash = read("#  Internal Error (0xe06d7363), pid=1, tid=2\n")["crash"]
     assert pick(crash, "signal error location") == ("0xe06d7363", None, None)
