@@ -1,6 +1,7 @@
 /* Leaves threads or frames out of a snapshot. Threads may share their arrays, so none is changed in place. */
 #include "base/error.h"
-#include "snapshot/names.h"
+#include "snapshot/facts.h"
+#include "snapshot/snapshot.h"
 
 static void note_narrowing(jw_snapshot *snapshot, const char *what) {
     JW_PUSH(&snapshot->arena, &snapshot->facts, (jw_fact){JW_FACT_NARROWED, what});

@@ -8,6 +8,7 @@
 #include "render/html_assets.h"
 #include "render/json_stream.h"
 #include "render/outline.h"
+#include "snapshot/facts.h"
 #include "snapshot/names.h"
 #include "snapshot/wait_graph.h"
 

@@ -1,6 +1,9 @@
 /* The keys of jw_fact. They are saved in JSON, so they never change. A count or a size is a plain decimal number. */
 #pragma once
 
+/* The snapshot. */
+#define JW_FACT_NARROWED "narrowed" /* What was left out on request: "threads" or "frames". */
+
 /* The machine. */
 #define JW_FACT_HOST "host" /* As the source words it: "AMD EPYC, 2 cores, 23G, Debian GNU/Linux 12". */
 #define JW_FACT_MEMORY_TOTAL "memory_total_bytes"
