@@ -81,7 +81,9 @@ def main() -> int:
         return 0
     cached = METHODS[20:30] if bug == "aot" and "-Xnoaot" not in arguments else []
     loaded = [method for method in cached if passes_filters(method, aot, "loadLimit", "loadExclude")]
-    compiled = [method for method in METHODS if method not in loaded and passes_filters(method, jit, "limit", "exclude")]
+    compiled = [
+        method for method in METHODS if method not in loaded and passes_filters(method, jit, "limit", "exclude")
+    ]
     failed = CULPRIT in loaded if bug == "aot" else CULPRIT in compiled and is_miscompiled(jit)
 
     log = ["#INFO:       JIT Level  - simulated"] + [f"+ (AOT load) {method} @ 00007F3C-00007F9A" for method in loaded]

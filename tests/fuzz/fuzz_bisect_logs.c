@@ -2,6 +2,8 @@
 #include "bisect/dialect.h"
 #include "bisect/symptom.h"
 
+#include <string.h>
+
 static void read_as(const jw_dialect *dialect, jw_logging logging, const uint8_t *data, size_t size) {
     FILE *log = fmemopen((void *)data, size, "r");
     if (!log)
