@@ -72,7 +72,7 @@ def print_harder_bugs(methods: int, searches: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", type=int, default=5000)
-    parser.add_argument("--searches", type=int, default=500, help="for each row")
+    parser.add_argument("--searches", type=int, default=200, help="for each row")
     arguments = parser.parse_args()
     print_one_culprit(arguments.methods, arguments.searches)
     print()
