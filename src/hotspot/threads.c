@@ -105,6 +105,14 @@ static uint64_t platform_field(jw_hotspot *vm, jw_addr object, uint32_t offset, 
     return jw_hs_number_at(vm, holder ? jw_hs_reference_at(vm, object, holder) : object, offset, size);
 }
 
+/* While a virtual thread calls its scheduler, 21 has the carrier stand in as the current thread. The task of the
+ * carrier's continuation still knows whose it is. */
+static jw_addr mounted_on(jw_hotspot *vm, jw_addr carrier, jw_addr current) {
+    if (!carrier || current != carrier)
+        return carrier ? current : 0;
+    return jw_hs_reference(vm, jw_hs_reference(vm, jw_hs_reference(vm, carrier, "cont"), "target"), "val$vthread");
+}
+
 jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
     const hs_layout *layout = &vm->layout;
     jw_addr address = thread->address, base = hs_get(vm, address, layout->thread.stack_base);
@@ -121,9 +129,9 @@ jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
     jw_addr object = object_of(vm, address);
     thread->status = platform_field(vm, object, vm->now.thread_fields.status, sizeof(int32_t));
     jw_addr current = jw_hs_object_in(vm, address, layout->thread.virtual_object, true);
-    if (object && current && current != object) {
-        thread->virtual_thread = current;
-        jw_hs_find_chunks(vm, current, &thread->chunks);
+    thread->virtual_thread = mounted_on(vm, object, current);
+    if (thread->virtual_thread) {
+        jw_hs_find_chunks(vm, thread->virtual_thread, &thread->chunks);
         JW_EACH (chunk, &thread->chunks)
             if (hs_is_live(vm))
                 jw_live_keep(vm->target, chunk->memory);

@@ -73,3 +73,11 @@ def test_a_virtual_thread_in_object_wait_names_the_object(jdk, launch):
 def test_untracked_virtual_threads_get_a_warning(jdk, launch):
     snapshot = stack(launch(jdk, "virtual-threads", ["-Djdk.trackAllThreads=false"]).pid)
     assert any("jdk.trackAllThreads" in warning for warning in snapshot["warnings"])
+
+
+def test_a_virtual_thread_keeps_its_frames_while_it_unparks_another(jdk, launch):
+    jvm = launch(jdk, "virtual-unparking")
+    snapshot = stack(jvm.pid)
+    assert_matches_spec(snapshot, jvm.program.spec)
+    assert_all_complete(snapshot)
+    assert frame_names(thread_named(snapshot, "waker")).count("demo.Unparking.descend") == 21
