@@ -233,10 +233,13 @@ static void describe_queue(jw_inquiry *inquiry, queue longest) {
     const char *who = longest.length == 1 ? jw_phrase(inquiry, "%s waits", jw_thread_phrase(inquiry, longest.first))
                                           : jw_phrase(inquiry, "%zu threads wait", longest.length);
     const char *sentence = jw_phrase(inquiry, "%s for %s, %s", who, lock_phrase(inquiry, &wait->lock), holder);
-    if (longest.length >= NOTABLE_QUEUE)
+    if (longest.length >= NOTABLE_QUEUE || (wait->owner_name && !wait->owner)) {
         jw_conclude(inquiry, JW_CAUSE_NONE, "There is no crash and no deadlock, but %s.", sentence);
-    else
+        const jw_frame *place = telling_frame(wait->owner ? wait->owner : longest.first);
+        jw_sign_function(&inquiry->signature, place ? place->name : NULL);
+    } else {
         jw_note(inquiry, "%s.", sentence);
+    }
     jw_note(inquiry, "%s waits for it%s.", jw_thread_phrase(inquiry, longest.first),
             place_phrase(inquiry, longest.first));
 }

@@ -66,6 +66,20 @@ TEST(a_dump_with_no_stacks_is_not_called_healthy) {
     assert_verdict(&s, "unknown", NULL);
 }
 
+TEST(a_lock_whose_holder_has_ended_is_the_verdict_and_is_not_grouped_with_healthy_jvms) {
+    sketch healthy = jvm(), stuck = jvm();
+    add_thread(&healthy, "main", JW_ROLE_JAVA);
+    java(&healthy, "demo.Main.main", JW_MODE_INTERPRETED);
+    add_thread(&stuck, "main", JW_ROLE_JAVA);
+    java(&stuck, "demo.Main.main", JW_MODE_INTERPRETED);
+    wait_for(&stuck, JW_WAIT_PARK, 16);
+    stuck.thread->wait.owner_name = "gone";
+    jw_report report = explain(&stuck);
+    assert_true(jw_contains(report.summary, "\"gone\", which has ended"));
+    assert_int_not_equal(strtoull(report.signature, NULL, 16), signature_of(&healthy));
+    discard(&stuck);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_deadlock_is_signed_by_where_its_threads_wait_in_any_order),
@@ -73,6 +87,7 @@ int main(void) {
         cmocka_unit_test(the_longest_queue_is_told_with_what_its_owner_does_and_idle_workers_are_no_queue),
         cmocka_unit_test(a_thread_in_native_code_holds_up_no_safepoint),
         cmocka_unit_test(a_dump_with_no_stacks_is_not_called_healthy),
+        cmocka_unit_test(a_lock_whose_holder_has_ended_is_the_verdict_and_is_not_grouped_with_healthy_jvms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
