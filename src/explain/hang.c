@@ -226,6 +226,10 @@ static void describe_queue(jw_inquiry *inquiry, queue longest) {
     } else if (wait->owner_name) {
         holder = jw_phrase(inquiry, "held by thread \"%s\", which has ended or is not listed", wait->owner_name);
         jw_advise(inquiry, "A lock whose holder has ended stays locked: release it in a finally block.");
+    } else if (jw_contains(wait->lock.class_name, "ReadWriteLock")) {
+        jw_advise(inquiry,
+                  "The JVM does not record who holds a read lock, so a deadlock through one does not show. Look "
+                  "for a reader that asks for the write lock, or that never unlocks.");
     } else {
         jw_advise(inquiry, "Look again in a few seconds. A thread dump names the holder of a java.util.concurrent lock "
                            "only if it is taken with jstack -l.");

@@ -80,6 +80,16 @@ TEST(a_lock_whose_holder_has_ended_is_the_verdict_and_is_not_grouped_with_health
     discard(&stuck);
 }
 
+TEST(a_wait_for_readers_says_that_a_deadlock_may_be_hidden) {
+    sketch s = jvm();
+    add_thread(&s, "main", JW_ROLE_JAVA);
+    wait_for(&s, JW_WAIT_PARK, 16);
+    s.thread->wait.lock.class_name = "java.util.concurrent.locks.ReentrantReadWriteLock$NonfairSync";
+    jw_report report = explain(&s);
+    assert_true(mentions(&report.next_steps, "read lock"));
+    discard(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_deadlock_is_signed_by_where_its_threads_wait_in_any_order),
@@ -88,6 +98,7 @@ int main(void) {
         cmocka_unit_test(a_thread_in_native_code_holds_up_no_safepoint),
         cmocka_unit_test(a_dump_with_no_stacks_is_not_called_healthy),
         cmocka_unit_test(a_lock_whose_holder_has_ended_is_the_verdict_and_is_not_grouped_with_healthy_jvms),
+        cmocka_unit_test(a_wait_for_readers_says_that_a_deadlock_may_be_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
