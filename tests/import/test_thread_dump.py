@@ -3,11 +3,11 @@
 import json
 import re
 import signal
-import time
 
 import pytest
 
 from support.jdks import system_jdk
+from support.processes import wait_until
 from support.product import assert_in_order, frame_names, thread_named
 from support.texts import pick, run_tool, sample, snapshots_in
 
@@ -31,11 +31,8 @@ def assert_as_listed(snapshot, dump):
 
 def dump_on_the_console(jvm):
     jvm.process.send_signal(signal.SIGQUIT)
-    deadline = time.monotonic() + 60
-    while "Metaspace" not in (log := jvm.program.log.read_text()) and "Heap\n" not in log:
-        assert time.monotonic() < deadline, log
-        time.sleep(0.02)
-    return log
+    wait_until(lambda: re.search("Metaspace|Heap\n", jvm.program.log.read_text()))
+    return jvm.program.log.read_text()
 
 
 def test_jstack_jcmd_and_kill_3_give_every_thread_and_the_deadlock(jdk, launch, tmp_path):

@@ -12,8 +12,9 @@ import tarfile
 import pytest
 
 from support.jdks import system_jdk
+from support.processes import wait_until
 from support.product import BUILD, JAYWALK, assert_in_order, jaywalk, stack, thread_named
-from support.subject import compile_library, needs_root, wait_until
+from support.subject import compile_library, needs_root
 
 MIB = 1 << 20
 

@@ -15,8 +15,9 @@ import pytest
 
 from support import scenario
 from support.jdks import system_jdk
+from support.processes import status_field, wait_until
 from support.product import JAYWALK, assert_in_order, frame_names, jaywalk, stack, thread_named
-from support.watching import RUN, started, status_field, wait_until
+from support.watching import RUN, started
 
 NO_CORES = ["sh", "-c", 'ulimit -c 0 && exec "$@"', "sh"]
 NOBODY = 65534

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from support.processes import state_of, status_field, wait_until
 from support.product import JAYWALK, jaywalk
-from support.watching import RUN, started, state_of, status_field, wait_until
+from support.watching import RUN, started
 
 # Prints its pid, and then each signal that it gets. SIGRTMIN is queued, so two of them never merge into one.
 REPORTER = [

@@ -1,7 +1,6 @@
 """Builds and runs the programs in tests/native/programs, which are no JVMs, and says what their stacks hold."""
 
 import contextlib
-import os
 import resource
 import signal
 import subprocess
@@ -9,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.processes import state_of, wait_until
 from support.product import ROOT, Json, frame_names
 
 PROGRAMS = ROOT / "tests" / "native" / "programs"
@@ -96,8 +96,7 @@ def _wait_until_paused(pid: int) -> None:
     """The thread that said READY may not have reached pause() yet."""
     tasks = list(Path(f"/proc/{pid}/task").iterdir())
     last = max(tasks, key=lambda task: int(task.name) != pid)
-    while (last / "stat").read_text().rpartition(")")[2].split()[0] != "S":
-        os.sched_yield()
+    wait_until(lambda: state_of(int(last.name)) == "S")
 
 
 def dump_core(process: subprocess.Popen[bytes], folder: Path) -> Path:

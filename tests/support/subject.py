@@ -5,33 +5,17 @@ import json
 import os
 import resource
 import subprocess
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import pytest
 
+from support.processes import state_of, wait_until
 from support.product import BUILD, ROOT, Json
 
 TOOL = BUILD / "tests" / "tool_target"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to change user or make namespaces")
 AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-
-
-def wait_until(condition: Callable[[], object], timeout: float = 60) -> None:
-    deadline = time.monotonic() + timeout
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.005)
-
-
-def status(pid: int, field: str) -> str:
-    lines = Path(f"/proc/{pid}/task/{pid}/status").read_text().splitlines()
-    return next(line.split(":", 1)[1].strip() for line in lines if line.startswith(f"{field}:"))
-
-
-def state(tid: int) -> str:
-    return status(tid, "State")[0]
 
 
 def compile_subject(folder: Path) -> Path:
@@ -77,7 +61,7 @@ class Subject:
     def start(self, behaviour: str, until: str) -> int:
         """Starts a thread, and returns its id once it is in the state `until`."""
         tid = self.ask(behaviour)
-        wait_until(lambda: state(tid) == until)
+        wait_until(lambda: state_of(tid) == until)
         return tid
 
     def assert_runs_on(self) -> None:

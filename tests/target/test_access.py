@@ -10,8 +10,9 @@ import pytest
 
 from support import scenario
 from support.jdks import system_jdk
+from support.processes import state_of, wait_until
 from support.product import JAYWALK, assert_in_order, jaywalk, stack, thread_named
-from support.subject import AS_NOBODY, needs_root, state, wait_until
+from support.subject import AS_NOBODY, needs_root
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_no_such_process_points_to_ps():
 
 def test_a_zombie_is_said_to_have_ended(subject):
     subject.process.kill()
-    wait_until(lambda: state(subject.pid) == "Z")
+    wait_until(lambda: state_of(subject.pid) == "Z")
     assert "has ended" in refusal(JAYWALK, "stack", subject.pid)
 
 

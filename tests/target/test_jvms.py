@@ -10,8 +10,9 @@ import pytest
 
 from support import scenario
 from support.jdks import system_jdk
+from support.processes import state_of, wait_until
 from support.product import assert_in_order, stack, thread_named
-from support.subject import compile_library, state, wait_until
+from support.subject import compile_library
 
 
 def assert_as_described(snapshot, spec):
@@ -24,16 +25,16 @@ def test_a_sigstopped_jvm_gives_its_stacks_and_stays_stopped(launch):
     jvm = launch(system_jdk(), "jni-sandwich")
     os.kill(jvm.pid, signal.SIGSTOP)
     tids = [int(name) for name in os.listdir(f"/proc/{jvm.pid}/task")]
-    wait_until(lambda: all(state(tid) == "T" for tid in tids))
+    wait_until(lambda: all(state_of(tid) == "T" for tid in tids))
     assert_as_described(stack(jvm.pid), jvm.program.spec)
-    wait_until(lambda: all(state(tid) == "T" for tid in tids))
+    wait_until(lambda: all(state_of(tid) == "T" for tid in tids))
 
 
 def test_a_thread_in_uninterruptible_sleep_gives_its_stack(subject):
     tid = subject.start("vfork", "D")
     thread = next(each for each in stack(subject.pid)["threads"] if each["tid"] == tid)
     assert "vfork" in thread["frames"][0]["name"]
-    assert state(tid) == "D"
+    assert state_of(tid) == "D"
 
 
 def test_a_jni_library_that_was_upgraded_since_the_start_is_still_walked_through(launch):

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from support.subject import TOOL, compile_library, finish, look, looking, needs_root, state, status, task, wait_until
+from support.processes import state_of, status_field, wait_until
+from support.subject import TOOL, compile_library, finish, look, looking, needs_root, task
 
 FUTEX = {"x86_64": 202, "aarch64": 98}[platform.machine()]
 
 
 def switches(tid):
-    return status(tid, "voluntary_ctxt_switches")
+    return status_field(tid, "voluntary_ctxt_switches")
 
 
 def test_a_sleeping_thread_is_read_without_waking_it(subject):
@@ -80,7 +81,7 @@ def test_many_stops_lose_no_signal_and_no_thread(subject, behaviour):
 def test_signals_sent_during_the_stop_are_all_delivered(subject):
     subject.ask("sleep")
     with looking(subject.pid, "survey", "hold") as tool:
-        assert state(subject.pid) == "t"
+        assert state_of(subject.pid) == "t"
         for _ in range(50):
             os.kill(subject.pid, signal.SIGRTMIN)
         finish(tool)
@@ -91,7 +92,7 @@ def test_killing_the_reader_midway_leaves_the_process_running_with_its_signals(s
     tid = subject.ask("signal")
     for _ in range(40):
         with looking(subject.pid, "survey", "hold"):
-            assert state(tid) == "t"
+            assert state_of(tid) == "t"
     subject.assert_runs_on()
 
 
@@ -101,17 +102,17 @@ def test_ctrl_z_waits_until_the_process_has_been_let_go(subject):
         tool.send_signal(signal.SIGTSTP)
         tool.stdin.write("\n")
         tool.stdin.flush()
-        wait_until(lambda: state(tool.pid) == "T")
+        wait_until(lambda: state_of(tool.pid) == "T")
         subject.assert_runs_on()
 
 
 def test_a_sigstopped_process_is_read_and_stays_stopped(subject):
     tid = subject.ask("spin")
     os.kill(subject.pid, signal.SIGSTOP)
-    wait_until(lambda: state(tid) == state(subject.pid) == "T")
+    wait_until(lambda: state_of(tid) == state_of(subject.pid) == "T")
     assert task(look(subject.pid, "survey"), tid)["resting"]
     assert task(look(subject.pid, "survey", "pause"), tid)["known"].bit_count() >= 16
-    wait_until(lambda: state(tid) == state(subject.pid) == "T")
+    wait_until(lambda: state_of(tid) == state_of(subject.pid) == "T")
     os.kill(subject.pid, signal.SIGCONT)
     subject.assert_runs_on()
 
@@ -120,7 +121,7 @@ def test_a_thread_in_uninterruptible_sleep_is_given_up_and_never_stops_later(sub
     tid = subject.start("vfork", "D")
     children = Path(f"/proc/{subject.pid}/task/{tid}/children")
     with looking(subject.pid, "survey", "pause", "wait") as tool:
-        assert status(tid, "TracerPid") == "0"
+        assert status_field(tid, "TracerPid") == "0"
         os.kill(int(children.read_text()), signal.SIGKILL)
         wait_until(lambda: subject.ask("progress") == 1)
         seen = task(finish(tool), tid)
@@ -131,7 +132,7 @@ def test_a_thread_in_uninterruptible_sleep_is_given_up_and_never_stops_later(sub
 def test_a_process_whose_first_thread_has_ended_is_read(subject):
     address = subject.ask("text alive")
     heir = subject.ask("abdicate")
-    wait_until(lambda: state(subject.pid) == "Z")
+    wait_until(lambda: state_of(subject.pid) == "Z")
     view = look(subject.pid, "survey", "pause", f"read={address}", "file=libc.so")
     assert [(seen["tid"], seen["problem"]) for seen in view["tasks"]] == [(heir, None)]
     assert view["results"][2] == "alive"
@@ -160,7 +161,9 @@ def test_threads_that_are_gone_by_the_stop_are_marked_as_ended(subject):
     subject.ask("sleep")
     with looking(subject.pid, "survey", "wait", "pause") as tool:
         subject.process.kill()
-        wait_until(lambda: os.listdir(f"/proc/{subject.pid}/task") == [str(subject.pid)] and state(subject.pid) == "Z")
+        wait_until(
+            lambda: os.listdir(f"/proc/{subject.pid}/task") == [str(subject.pid)] and state_of(subject.pid) == "Z"
+        )
         assert [seen["ended"] for seen in finish(tool)["tasks"]] == [True, True]
 
 
@@ -173,11 +176,11 @@ def test_the_readers_own_child_is_not_reaped(subject_program, tmp_path):
         assert tool.stdout.readline() == b"HOLDING\n"
         child = int((tmp_path / "output").read_text())
         os.kill(child, signal.SIGKILL)
-        wait_until(lambda: state(child) == "Z")
+        wait_until(lambda: state_of(child) == "Z")
         tool.stdin.write(b"\n")
         tool.stdin.flush()
         assert tool.stdout.readline() == b"WAITING\n"
-        assert state(child) == "Z"
+        assert state_of(child) == "Z"
 
 
 @needs_root
