@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support.jdks import system_jdk
+from support.jvm_tools import jstack
 from support.reports import report_on
 
 DEADLOCKS = ["deadlock-monitors", "deadlock-monitor-lock", "deadlock-monitor-mutex", "deadlock-class-init"]
@@ -25,7 +26,7 @@ def test_a_deadlock_is_named_with_where_each_thread_waits(launch, name):
 def test_a_deadlock_has_one_signature_live_in_jstacks_dump_and_in_the_core_of_a_kill(launch, tmp_path):
     running = launch(system_jdk(), "deadlock-monitors")
     dump = tmp_path / "threads.txt"
-    dump.write_bytes(subprocess.check_output([running.jdk.tool("jstack"), str(running.pid)]))
+    dump.write_text(jstack(running.jdk, running.pid))
     live = report_on(running.pid)
     running.process.send_signal(signal.SIGABRT)
     running.process.wait(120)

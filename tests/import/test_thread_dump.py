@@ -7,9 +7,10 @@ import signal
 import pytest
 
 from support.jdks import system_jdk
+from support.jvm_tools import run_tool
 from support.processes import wait_until
 from support.product import assert_in_order, frame_names, thread_named
-from support.texts import pick, run_tool, sample, snapshots_in
+from support.texts import pick, sample, snapshots_in
 
 JSTACK = sample("thread_dump/jstack.txt")
 

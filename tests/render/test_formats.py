@@ -2,12 +2,12 @@
 
 import json
 import re
-import subprocess
 
 import jsonschema
 import pytest
 
 from support.jdks import system_jdk
+from support.jvm_tools import jstack
 from support.product import ROOT, frame_names, jaywalk, stack, thread_named
 from support.sketch import blocked, java, lock, native, save, snapshot, thread
 
@@ -119,7 +119,7 @@ def deadlock_section(dump):
 
 def test_the_jstack_format_equals_jstack(jdk, launch):
     jvm = launch(jdk, "deadlock-monitor-lock")
-    theirs = subprocess.run([jdk.tool("jstack"), "-l", str(jvm.pid)], capture_output=True, text=True, check=True).stdout
+    theirs = jstack(jdk, jvm.pid, "-l")
     ours = jaywalk("stack", "--format", "jstack", jvm.pid).stdout
     for name in ("reader", "evictor", "main", "Finalizer"):
         assert jstack_heading(ours, name) == jstack_heading(theirs, name)

@@ -15,6 +15,7 @@ import pytest
 
 from support import scenario
 from support.jdks import system_jdk
+from support.jvm_tools import jstack
 from support.processes import status_field, wait_until
 from support.product import JAYWALK, assert_in_order, frame_names, jaywalk, stack, thread_named
 from support.watching import RUN, started
@@ -210,7 +211,7 @@ def test_stack_and_jstack_work_on_a_watched_jvm(watched):
     [watcher] = tracers(pid)
     thread = thread_named(stack(pid), program.spec["thread"])
     assert thread["complete"] and program.spec["frames"][-2] in frame_names(thread)
-    assert program.spec["thread"] in subprocess.check_output([system_jdk().tool("jstack"), str(pid)], text=True)
+    assert program.spec["thread"] in jstack(system_jdk(), pid)
     wait_until(lambda: tracers(pid) == {watcher})
 
 
@@ -232,7 +233,7 @@ def test_the_jvm_still_answers_after_its_watcher_is_killed(watched):
     program, run, pid = watched
     os.kill(int(status_field(pid, "TracerPid")), signal.SIGKILL)
     run.kill()
-    assert program.spec["thread"] in subprocess.check_output([system_jdk().tool("jstack"), str(pid)], text=True)
+    assert program.spec["thread"] in jstack(system_jdk(), pid)
 
 
 @pytest.mark.parametrize("name", ["hot-inlined", "custom-launcher"])

@@ -9,7 +9,7 @@ from support.scenario import Jdk
 Lock = tuple[str, int]  # A class and an address.
 
 
-def _run(jdk: Jdk, tool: str, *arguments: object) -> str:
+def run_tool(jdk: Jdk, tool: str, *arguments: object) -> str:
     command = [
         jdk.tool(tool),
         "-J-XX:TieredStopAtLevel=1",
@@ -22,11 +22,11 @@ def _run(jdk: Jdk, tool: str, *arguments: object) -> str:
 
 
 def jstack(jdk: Jdk, pid: int, *options: str) -> str:
-    return _run(jdk, "jstack", *options, pid)
+    return run_tool(jdk, "jstack", *options, pid)
 
 
 def jcmd(jdk: Jdk, pid: int, *command: object) -> str:
-    return _run(jdk, "jcmd", pid, *command)
+    return run_tool(jdk, "jcmd", pid, *command)
 
 
 def gcore(pid: int, folder: Path) -> Path:

@@ -1,11 +1,9 @@
 """Text dumps for the readers' tests: the small ones in tests/import/samples, and those that real JVMs write."""
 
 import json
-import subprocess
 from pathlib import Path
 
 from support.product import ROOT, Json, jaywalk
-from support.scenario import Jdk
 
 SAMPLES = ROOT / "tests" / "import" / "samples"
 
@@ -27,9 +25,3 @@ def facts_of(snapshot: Json) -> dict[str, str]:
 def pick(record: Json, keys: str) -> tuple[object, ...]:
     """The values of these keys, which spaces part."""
     return tuple(record[key] for key in keys.split())
-
-
-def run_tool(jdk: Jdk, name: str, *arguments: object) -> str:
-    """The output of one of the JDK's tools."""
-    command = [jdk.tool(name), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
