@@ -12,8 +12,6 @@ typedef struct {
     jw_bytes members[JW_MEMBER_COUNT];
 } jw_stored;
 
-/* Checks every member against the manifest, but keeps only those whose bit is set in `wanted`. */
-JW_MUST_USE jw_error *jw_stored_read(jw_input *input, unsigned wanted, jw_stored *stored);
 /* Takes over `stored`, also on failure. `path` stands for it in errors. */
 JW_MUST_USE jw_error *jw_target_open_stored(jw_stored *stored, const char *path, const jw_options *options,
                                             jw_target **target);
