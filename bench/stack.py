@@ -22,10 +22,8 @@ def compare(title: str, rows: Sequence[Row]) -> None:
         cost = cost_of(command, runs)
         ours = ours or cost.seconds
         note = "" if cost.succeeded else " (ended with an error)"
-        print(
-            f"| `{label}`{note} | {cost.seconds * 1000:,.0f} ms | {cost.seconds / ours:,.1f}× | {cost.mebibytes:,.0f} MiB |",
-            flush=True,
-        )
+        figures = f"{cost.seconds * 1000:,.0f} ms | {cost.seconds / ours:,.1f}× | {cost.mebibytes:,.0f} MiB"
+        print(f"| `{label}`{note} | {figures} |", flush=True)
 
 
 def jaywalk_rows(target: object) -> list[Row]:

@@ -3,7 +3,6 @@
 import argparse
 import sys
 
-
 from support import scenario
 from support.jdks import all_jdks
 from support.measure import running

@@ -7,7 +7,6 @@ import itertools
 import os
 import shutil
 
-
 import pytest
 
 from support import scenario

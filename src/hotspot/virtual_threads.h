@@ -4,7 +4,7 @@
 #include "hotspot/threads.h"
 
 /* Splits what was walked on a carrier into the mounted thread and the carrier itself. */
-void jw_hs_add_mounted_thread(jw_hotspot *vm, hs_thread *carrier);
+void jw_hs_add_mounted_thread(jw_hotspot *vm, hs_thread *record);
 
 typedef struct {
     jw_thread *thread;

@@ -26,9 +26,13 @@ def dumped_stacks(jvm, folder):
     }
 
 
+def place(frame):
+    return "Native Method" if frame["mode"] == "native-method" else f"{frame['file']}:{frame['line']}"
+
+
 def own_stack(thread):
     return [
-        f"{frame['name']}({'Native Method' if frame['mode'] == 'native-method' else frame['file'] + ':' + str(frame['line'])})"
+        f"{frame['name']}({place(frame)})"
         for frame in thread["frames"][: thread["carrier_frame"]]
         if frame["kind"] == "java" and not frame["hidden"]
     ]
