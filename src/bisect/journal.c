@@ -170,10 +170,10 @@ static bool read_run(jw_journal *journal, json_t *record) {
         return false;
     run->jobs = (size_t)jobs;
     run->seen = (jw_observation){true,
+                                 refused,
                                  text_of(arena, failure),
                                  jw_arena_copy(arena, detail),
                                  jw_arena_copy(arena, suspect),
-                                 refused,
                                  run->seen.seconds,
                                  survey ? read_survey(arena, survey) : NULL};
     enqueue(journal, key, run);

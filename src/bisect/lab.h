@@ -80,10 +80,10 @@ const char *jw_trial_key(jw_arena *arena, const jw_trial *trial);
 /* How a run went. */
 typedef struct {
     bool finished;       /* If not, it was interrupted, and nothing else is set. */
+    bool refused;        /* A JVM complained about an option. */
     const char *failure; /* Its kind: "exit status 1", "JVM crash". NULL if it passed. */
     const char *detail;  /* What tells it from others of its kind, or "". */
     const char *suspect; /* The method that a crash points at. */
-    bool refused;        /* A JVM complained about an option. */
     double seconds;
     const jw_survey *survey; /* If the trial asked for a log, and a JVM wrote one. */
 } jw_observation;

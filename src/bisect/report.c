@@ -56,7 +56,7 @@ static void put_cause(const jw_terminal *out, jw_arena *arena, const jw_bisect_r
 static void put_advice(const jw_terminal *out, jw_arena *arena, const jw_bisect_result *result, const char *command) {
     if (result->workaround.count)
         put_row(out, "Workaround", jw_shell_words(arena, result->workaround.items, result->workaround.count));
-    if (result->reproduce.count) {
+    if (result->vm && result->reproduce.count) {
         put_row(out, "Reproduce", command_with(arena, result, &result->reproduce, command));
         put_row(out, "",
                 jw_arena_format(arena, "(failed in %zu of %zu runs)", result->reproduced.failed,

@@ -91,7 +91,7 @@ static jw_error *run(jw_lab *lab, __attribute__((unused)) const jw_survey *vm, c
     for (size_t i = 0; i < count; i++) {
         bool failed = erand48(world->random) < rate_of(world, &trials[i]);
         world->failures += failed;
-        seen[i] = (jw_observation){true, failed ? "exit status 1" : NULL, "", .seconds = 1,
+        seen[i] = (jw_observation){true, .failure = failed ? "exit status 1" : NULL, "", .seconds = 1,
                                    .survey = trials[i].logging == JW_LOG_NOTHING ? NULL : &world->survey};
     }
     return NULL;
