@@ -1,5 +1,6 @@
 #include "hotspot/containers.h"
 
+#include "base/text.h"
 #include "hotspot/heap.h"
 #include "hotspot/threads.h"
 
@@ -64,7 +65,7 @@ static void sort_uniquely(hs_objects *objects) {
 void jw_hs_find_contained_threads(jw_hotspot *vm, const hs_class *virtual_thread_class, hs_objects *threads) {
     hs_class *registry = jw_hs_class_beside(vm, virtual_thread_class, "jdk.internal.vm.ThreadContainers");
     hs_class *root = jw_hs_class_of(vm, jw_hs_static_reference(vm, registry, "ROOT_CONTAINER"));
-    if (root && !jw_hs_field_offset(vm, root, "VTHREADS"))
+    if (root && jw_contains(root->name, "RootContainer") && !jw_hs_field_offset(vm, root, "VTHREADS"))
         jw_snapshot_warn(vm->now.snapshot, "unmounted virtual threads outside an executor are not listed: the VM does "
                                            "not track them. Start it without -Djdk.trackAllThreads=false.");
     add_keys(vm, jw_hs_static_reference(vm, root, "VTHREADS"), threads);

@@ -90,8 +90,9 @@ void jw_hotspot_begin(jw_hotspot *vm, jw_snapshot *snapshot) {
     jw_hs_read_flags(vm);
     jw_hs_prepare_code_cache(vm);
     jw_hs_prepare_heap(vm);
-    jw_hs_list_threads(vm);
     vm->now.collections = jw_hs_collections(vm);
+    vm->now.was_collecting = jw_hs_is_collecting(vm);
+    jw_hs_list_threads(vm);
 }
 
 static void add_threads_and_waits(jw_hotspot *vm) {
@@ -125,5 +126,19 @@ void jw_hotspot_finish(jw_hotspot *vm) {
 
 bool jw_hotspot_collected_meanwhile(jw_hotspot *vm) {
     hs_refresh(vm);
-    return jw_hs_collections(vm) != vm->now.collections;
+    return vm->now.was_collecting || jw_hs_is_collecting(vm) || jw_hs_collections(vm) != vm->now.collections;
+}
+
+bool jw_hotspot_has_virtual_threads(const jw_hotspot *vm) {
+    return vm->now.has_virtual_threads;
+}
+
+bool jw_hotspot_await_collection(jw_hotspot *vm) {
+    const struct timespec a_moment = {.tv_nsec = JW_NS_PER_MS};
+    for (hs_refresh(vm); jw_hs_is_collecting(vm); hs_refresh(vm)) {
+        if (!hs_is_live(vm) || jw_now_ns() > vm->now.patience_ends_ns)
+            return false;
+        nanosleep(&a_moment, NULL);
+    }
+    return true;
 }

@@ -55,5 +55,11 @@ bool jw_hotspot_rejoin(jw_hotspot *vm, jw_walk *walk);
 void jw_hotspot_describe_thread(jw_hotspot *vm, jw_walk *walk, const jw_task *task);
 /* After all walks, adds virtual threads, the owners of locks, and what is known of the VM and its fatal error. */
 void jw_hotspot_finish(jw_hotspot *vm);
-/* Whether a collection has begun since jw_hotspot_begin, which may have moved objects between two reads. */
+/* Whether a collection has been under way since jw_hotspot_begin, which may have moved objects between two reads. */
 bool jw_hotspot_collected_meanwhile(jw_hotspot *vm);
+
+/* Whether the VM has made any, even if the last snapshot found none. */
+bool jw_hotspot_has_virtual_threads(const jw_hotspot *vm);
+
+/* Waits a little for the end of a collection that is under way. False if it goes on. */
+bool jw_hotspot_await_collection(jw_hotspot *vm);

@@ -118,6 +118,8 @@ static void read_unmounted(reader *in, unmounted *subject) {
     thread->stop_reason = jw_hs_reference_at(vm, subject->object, in->carrier_at)
                               ? "it was being mounted or unmounted"
                               : jw_hs_walk_chunks(vm, &in->chunks, &in->scratch);
+    if (!thread->stop_reason && wait != JW_WAIT_NONE && !in->scratch.frames.count)
+        thread->stop_reason = "its frames were not found in the heap";
     thread->complete = !thread->stop_reason;
     thread->locks = in->scratch.locks;
     share_frames(in, thread);
@@ -149,8 +151,12 @@ static void confirm(reader *in, unmounted *subjects, size_t count) {
 static bool start_reader(jw_hotspot *vm, reader *in) {
     const hs_class *base = jw_hs_subclass(vm, vm->now.thread_class, "java.lang.BaseVirtualThread");
     *in = (reader){.vm = vm, .class = jw_hs_subclass(vm, base, "java.lang.VirtualThread")};
-    if (!jw_hs_static_reference(vm, in->class, "VTHREAD_SCOPE")) /* None has ever been made. */
+    if (!jw_hs_static_reference(vm, in->class, "VTHREAD_SCOPE")) {
+        /* None has ever been made, unless a collection hides the field. The class is loaded either way. */
+        vm->now.has_virtual_threads = in->class && hs_get(vm, in->class->address, vm->layout.class.init_state) >
+                                                       (uint64_t)vm->layout.class.being_initialized;
         return false;
+    }
     in->state_at = jw_hs_field_offset(vm, in->class, "state");
     in->carrier_at = jw_hs_field_offset(vm, in->class, "carrierThread");
     for (size_t i = 0; i < JW_COUNT(resting_states); i++)
@@ -168,6 +174,7 @@ void jw_hs_add_unmounted_threads(jw_hotspot *vm, hs_waiters *waiters) {
     reader in;
     if (!vm->layout.thread.virtual_object.size || !start_reader(vm, &in))
         return;
+    vm->now.has_virtual_threads = true;
     hs_objects objects = {0};
     jw_hs_find_contained_threads(vm, in.class, &objects);
     jw_snapshot *snapshot = vm->now.snapshot;

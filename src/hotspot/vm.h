@@ -51,8 +51,9 @@ typedef struct {
     JW_VECTOR(uint64_t) frame_objects;          /* What frames hold that may be an object. */
     jw_map noted;
     JW_VECTOR(struct hs_thread *) threads;
-    jw_map threads_by_id;      /* Each jw_thread, by its Java id. */
-    uint64_t collections;      /* At the start. */
+    jw_map threads_by_id; /* Each jw_thread, by its Java id. */
+    uint64_t collections; /* At the start. */
+    bool was_collecting, has_virtual_threads;
     uint64_t patience_ends_ns; /* Until when the end of a collection is worth waiting for. */
 } hs_reading;
 

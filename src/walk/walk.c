@@ -195,28 +195,30 @@ static bool has_doubtful_deadlock(const jw_pass *pass, jw_arena *arena, tid_list
     return doubtful;
 }
 
-/* An owner may be known only by the address of the lock in its frame, and virtual threads are read from the heap. */
-static bool rests_on_addresses(const jw_snapshot *snapshot) {
+/* An owner may be known only by the address of the lock in its frame, and virtual threads are read from the heap. A
+ * thread without a state, or a lock without a class, shows that objects were not where they were looked for. */
+static bool rests_on_addresses(const jw_hotspot *vm, const jw_snapshot *snapshot) {
     JW_EACH (each, &snapshot->threads) {
         const jw_wait *wait = &(*each)->wait;
-        if ((*each)->is_virtual || ((wait->kind == JW_WAIT_ENTER || wait->kind == JW_WAIT_REENTER) && !wait->owner))
+        if (((wait->kind == JW_WAIT_ENTER || wait->kind == JW_WAIT_REENTER) && !wait->owner) ||
+            (wait->lock.address && !wait->lock.class_name) ||
+            ((*each)->role == JW_ROLE_JAVA && (*each)->state == JW_STATE_UNKNOWN))
             return true;
     }
-    return false;
+    return jw_hotspot_has_virtual_threads(vm);
 }
 
 static bool needs_another_pass(const jw_pass *pass, int number, jw_arena *arena, tid_list *stop_together) {
     jw_hotspot *vm = pass->walker->vm;
-    if (!is_live(pass->walker))
-        return false;
-    if (!stop_together->count && has_doubtful_deadlock(pass, arena, stop_together))
+    if (is_live(pass->walker) && !stop_together->count && has_doubtful_deadlock(pass, arena, stop_together))
         return true;
-    if (!vm || !rests_on_addresses(pass->snapshot) || !jw_hotspot_collected_meanwhile(vm))
+    if (!vm || !rests_on_addresses(vm, pass->snapshot) || !jw_hotspot_collected_meanwhile(vm))
         return false;
-    if (number >= MAX_PASSES)
-        jw_snapshot_warn(pass->snapshot, "the garbage collector ran during each of several tries, so the owner of a "
-                                         "monitor, or a virtual thread, may be missing.");
-    return number < MAX_PASSES;
+    if (number < MAX_PASSES && jw_hotspot_await_collection(vm))
+        return true;
+    jw_snapshot_warn(pass->snapshot, "the garbage collector was moving objects, so virtual threads, names, states and "
+                                     "locks may be missing or wrong. The frames of other threads are not affected.");
+    return false;
 }
 
 jw_error *jw_walker_snapshot(jw_walker *walker, jw_snapshot **snapshot) {

@@ -2,6 +2,8 @@
 
 import json
 import re
+import signal
+import time
 
 import pytest
 
@@ -85,3 +87,18 @@ def test_a_virtual_thread_keeps_its_frames_while_it_unparks_another(jdk, launch)
     assert_matches_spec(snapshot, jvm.program.spec)
     assert_all_complete(snapshot)
     assert frame_names(thread_named(snapshot, "waker")).count("demo.Unparking.descend") == 21
+
+
+def test_virtual_threads_that_a_collection_hides_get_a_warning(jdk, launch):
+    jvm = launch(jdk, "compacting")
+    for attempt in range(200):
+        jvm.process.send_signal(signal.SIGCONT)
+        time.sleep(0.003 + attempt % 7 / 1000)  # To meet the collections in all their phases.
+        jvm.process.send_signal(signal.SIGSTOP)
+        snapshot = stack(jvm.pid)
+        assert not any("jdk.trackAllThreads" in warning for warning in snapshot["warnings"])
+        if sum("demo.Ready.park" in frame_names(thread) for thread in snapshot["threads"]) != 200:
+            break
+    else:
+        pytest.fail("no collection was met while it moved the threads")
+    assert any("garbage collector" in warning for warning in snapshot["warnings"])
