@@ -4,7 +4,7 @@
 #include "hotspot/heap.h"
 #include "hotspot/threads.h"
 
-enum { MAX_OBJECTS = 1 << 24, MAX_CHAIN = 1 << 16, MAX_TABLES = 2 };
+enum { MAX_OBJECTS = 1 << 24, MAX_CHAIN = 1 << 16, MAX_BIN = 256, MAX_TABLES = 2 };
 
 static void add_bin(jw_hotspot *vm, jw_addr node, hs_objects *keys) {
     enum { TREE_BIN = -2 };
@@ -12,7 +12,7 @@ static void add_bin(jw_hotspot *vm, jw_addr node, hs_objects *keys) {
         node = jw_hs_reference(vm, node, "first");
     hs_class *class = jw_hs_class_of(vm, node);
     uint32_t key_at = jw_hs_field_offset(vm, class, "key"), next_at = jw_hs_field_offset(vm, class, "next");
-    for (int i = 0; node && i < MAX_CHAIN && keys->count < MAX_OBJECTS; i++) {
+    for (int i = 0; node && i < MAX_BIN && keys->count < MAX_OBJECTS; i++) {
         jw_addr key = jw_hs_reference_at(vm, node, key_at);
         if (key)
             JW_PUSH(&vm->now.arena, keys, key);
@@ -26,7 +26,10 @@ static void add_keys(jw_hotspot *vm, jw_addr set, hs_objects *keys) {
     jw_addr map = jw_hs_reference(vm, set, "map");
     for (size_t t = 0; map && t < MAX_TABLES; t++) {
         jw_addr table = jw_hs_reference(vm, map, tables[t]);
-        hs_array array = jw_hs_array(vm, table);
+        /* Where a collector has moved the table away, any bytes could pass for a very long array. */
+        const hs_class *class = jw_hs_class_of(vm, table);
+        bool is_table = class && jw_equals(class->name, "[Ljava.util.concurrent.ConcurrentHashMap$Node;");
+        hs_array array = jw_hs_array(vm, is_table ? table : 0);
         for (uint64_t i = 0; i < JW_MIN(array.length, 2 * (uint32_t)MAX_OBJECTS); i++) {
             jw_addr node = jw_hs_reference_at(vm, table, array.first_offset + i * array.element_size);
             if (node)
