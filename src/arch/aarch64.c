@@ -71,4 +71,6 @@ const jw_arch jw_arch_aarch64 = {
     .sigcontext = {.words = 33, .pc = 32, .slot = IN_DWARF_ORDER},
     .syscall_argument = X0,
     .futex_syscall = 98,
+    .clone_syscall = 220,
+    .clone3_syscall = 435,
 };

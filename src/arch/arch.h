@@ -71,7 +71,7 @@ typedef struct {
     jw_register_layout sigcontext; /* The registers that a signal frame saves. */
 
     int syscall_argument; /* The register of a system call's first argument. */
-    int futex_syscall;
+    int futex_syscall, clone_syscall, clone3_syscall;
 } jw_arch;
 
 extern const jw_arch jw_arch_x86_64, jw_arch_aarch64;

@@ -66,4 +66,6 @@ const jw_arch jw_arch_x86_64 = {
     .sigcontext = {.words = 17, .pc = 16, .slot = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7}},
     .syscall_argument = RDI,
     .futex_syscall = 202,
+    .clone_syscall = 56,
+    .clone3_syscall = 435,
 };

@@ -99,6 +99,15 @@ static bool can_be_stopped(const jw_subject *subject) {
     return subject->task && subject->task->resting && !subject->task->problem;
 }
 
+/* A thread that has yet to run is still in the call that made it, where glibc has no CFI. Its maker, unlike it, has a
+ * return address to be found. */
+static bool is_newborn(const jw_pass *pass, const jw_subject *subject) {
+    const jw_arch *arch = pass->walker->about->arch;
+    const jw_task *task = subject->task;
+    return task && task->in_syscall && subject->walk.position.registers.pc == task->registers.pc &&
+           (task->syscall == arch->clone_syscall || task->syscall == arch->clone3_syscall);
+}
+
 static jw_step native_step(jw_pass *pass, jw_subject *subject) {
     jw_native *native = pass->walker->native;
     jw_walk *walk = &subject->walk;
@@ -113,6 +122,8 @@ static jw_step native_step(jw_pass *pass, jw_subject *subject) {
         step.outcome = JW_STEP_NEEDS_REGISTER; /* A guess needs the frame pointer. */
     if (step.outcome == JW_STEP_FAILED && guess_step(pass, walk, step.reason))
         step = (jw_step){JW_STEP_CALLER};
+    if (step.outcome == JW_STEP_FAILED && is_newborn(pass, subject))
+        step = (jw_step){JW_STEP_ROOT};
     if (!pass->walker->vm || step.outcome > JW_STEP_ROOT)
         return step;
     if (step.outcome == JW_STEP_ROOT ? walk->anchor.sp : jw_hotspot_missed_anchor(pass->walker->vm, walk))
