@@ -22,7 +22,3 @@ double jw_information(double exposure, double rate) {
 double jw_best_exposure(double rate) {
     return 1 / (rate * (1 + exp2(entropy(rate) / rate)));
 }
-
-double jw_fewest_runs(size_t suspects, double rate) {
-    return log2((double)suspects) / jw_information(jw_best_exposure(rate), rate);
-}

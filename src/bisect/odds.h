@@ -34,5 +34,3 @@ double jw_chance_of_luck(jw_tally without, size_t passes);
 double jw_information(double exposure, double rate);
 /* The exposure that tells most: 1/2 for a certain failure, falling to 1/e for a rare one. */
 double jw_best_exposure(double rate);
-/* The fewest runs in which any search can, on average, find one culprit among `suspects`. */
-double jw_fewest_runs(size_t suspects, double rate);
