@@ -52,6 +52,8 @@ void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
 static frame_list describe(jw_pass *pass, const jw_position *position, bool faulted) {
     const jw_frame *frames;
     size_t count = (faulted ? jw_native_describe_crashed : jw_native_describe)(pass->walker->native, position, &frames);
+    const jw_module *module = jw_native_module_at(pass->walker->native, position->registers.pc);
+    jw_map_put(&pass->arena, &pass->used_modules, (uintptr_t)module, module);
     frame_list list = {0};
     for (size_t i = 0; i < count; i++) {
         jw_frame frame = frames[i];

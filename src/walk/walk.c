@@ -120,7 +120,9 @@ static const char *local_time(jw_snapshot *snapshot) {
                : NULL;
 }
 
-static void describe_process(const jw_walker *walker, jw_snapshot *snapshot) {
+static void describe_process(const jw_pass *pass) {
+    const jw_walker *walker = pass->walker;
+    jw_snapshot *snapshot = pass->snapshot;
     const jw_target_info *about = walker->about;
     snapshot->pid = about->pid;
     snapshot->arch = about->arch->name;
@@ -130,9 +132,12 @@ static void describe_process(const jw_walker *walker, jw_snapshot *snapshot) {
     snapshot->time = is_live(walker) ? local_time(snapshot) : NULL;
     for (size_t i = 0; i < jw_native_module_count(walker->native); i++) {
         const jw_module *module = jw_native_module(walker->native, i);
+        bool is_used = jw_map_get(&pass->used_modules, (uintptr_t)module);
+        const char *build_id = is_used ? jw_native_build_id(walker->native, module) : NULL;
         JW_PUSH(&snapshot->arena, &snapshot->modules,
                 (jw_module_info){.name = jw_snapshot_string(snapshot, module->name),
                                  .path = jw_snapshot_string(snapshot, module->path),
+                                 .build_id = jw_snapshot_string(snapshot, build_id),
                                  .range = module->range});
     }
     JW_EACH (warning, &about->warnings)
@@ -173,7 +178,7 @@ static jw_error *fill_snapshot(jw_pass *pass, const tid_list *stop_together) {
         jw_hotspot_finish(walker->vm);
     jw_find_mutex_waits(pass);
     jw_record_crash(pass);
-    describe_process(walker, pass->snapshot);
+    describe_process(pass);
     JW_TRY(jw_arena_check(&pass->arena));
     return jw_snapshot_finish(pass->snapshot);
 }

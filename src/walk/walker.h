@@ -40,4 +40,5 @@ typedef struct {
     jw_arena arena;
     jw_subjects subjects;
     jw_map native_frames;
+    jw_map used_modules; /* Those that have a frame. The others' files are never opened. */
 } jw_pass;

@@ -1,6 +1,7 @@
 """The cores of JVMs that crashed."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -35,6 +36,10 @@ def test_a_jni_crash_runs_through_the_signal_handler_to_the_fault_that_hs_err_na
     assert (fault["name"], fault["file"], fault["line"]) == ("parse_header", "codec.c", 16)
     assert int(fault["pc"], 16) == int(re.search(r"at pc=(\w+)", remains.hs_err.read_text())[1], 16)
     assert [frame["name"] for frame in frames if frame["locks"]] == ["demo.Codec.drain"]
+    library = next(module for module in snapshot["modules"] if module["name"] == "libcodec.so")
+    assert f"Build ID: {library['build_id']}\n" in subprocess.check_output(
+        ["readelf", "-n", library["path"]], text=True
+    )
 
 
 @pytest.mark.jdks(21)
