@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-extern char __ehdr_start[];
+extern char own_start[] __asm__("__ehdr_start");
 
 int main(void) {
     enum { SIZE = 1 << 16 };
     int fd = open("/proc/self/exe", O_RDONLY);
-    if (mmap(__ehdr_start - SIZE, SIZE, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, fd, 0) == MAP_FAILED)
+    if (mmap(own_start - SIZE, SIZE, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, fd, 0) == MAP_FAILED)
         return 1;
     rest();
     STAY();
