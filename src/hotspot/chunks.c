@@ -1,5 +1,6 @@
 #include "hotspot/chunks.h"
 
+#include "base/text.h"
 #include "hotspot/emit.h"
 #include "hotspot/heap.h"
 
@@ -13,7 +14,9 @@ void jw_hs_find_chunks(jw_hotspot *vm, jw_addr virtual_thread, hs_chunks *chunks
     chunks->count = 0;
     jw_addr chunk = jw_hs_reference(vm, jw_hs_reference(vm, virtual_thread, "cont"), "tail");
     hs_class *class = jw_hs_class_of(vm, chunk);
-    for (int i = 0; class && chunk && i < MAX_CHUNKS; i++) {
+    if (!class || !jw_equals(class->name, "jdk.internal.vm.StackChunk"))
+        return;
+    for (int i = 0; i < MAX_CHUNKS && jw_hs_class_of(vm, chunk) == class; i++) {
         /* The frames follow the fields. Early builds of 21 record the arguments' size in place of the bottom. */
         jw_addr start = chunk + jw_align_down((uint32_t) class->layout_helper, JW_WORD);
         uint32_t sp = int_field(vm, chunk, class, "sp"), bottom = int_field(vm, chunk, class, "bottom");

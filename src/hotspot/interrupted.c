@@ -123,6 +123,14 @@ static bool at_call(const hs_simulation *simulation, search *paths) {
     }
 }
 
+/* A stub that has looked up an exception's handler jumps into the body of a method, which is at no call there. */
+static bool take_handler(const hs_simulation *simulation, const hs_blob *target, jw_vm_frame handler) {
+    if (!target || target->kind != HS_BLOB_COMPILED || handler.pc <= target->frame_complete)
+        return false;
+    jw_vm_frame caller = linked_at(simulation, hs_slot(handler.sp + target->frame_size, -2));
+    return take_if_sound(simulation, caller) && take(simulation, handler);
+}
+
 static bool at_exit(const hs_simulation *simulation, search *paths) {
     jw_hotspot *vm = simulation->vm;
     const hs_blob *target = jw_hs_blob_at(vm, simulation->exit_target);
@@ -143,7 +151,8 @@ static bool at_exit(const hs_simulation *simulation, search *paths) {
     returned.sp = thrown.sp = sp_of(simulation);
     return (extends && extended.sp >= tail_call.sp && take_if_sound(simulation, extended)) ||
            take_if_sound(simulation, tail_call) || take_if_sound(simulation, thrown) ||
-           (paths->blob->kind == HS_BLOB_INTERPRETER && take_if_sound(simulation, returned));
+           (paths->blob->kind == HS_BLOB_INTERPRETER && take_if_sound(simulation, returned)) ||
+           take_handler(simulation, target, returned);
 }
 
 static bool on_event(hs_simulation *simulation, hs_event event) {

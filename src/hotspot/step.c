@@ -4,7 +4,7 @@
 #include "hotspot/interrupted.h"
 #include "hotspot/threads.h"
 
-enum { MAX_DEOPTIMIZED_FRAMES = 4096, CHECKED_CALLERS = 2 };
+enum { MAX_DEOPTIMIZED_FRAMES = 4096, CHECKED_CALLERS = 2, CHECKED_CALLS = 16 };
 
 static const jw_step STEPPED = {JW_STEP_CALLER};
 
@@ -55,8 +55,9 @@ static jw_step leave_continuation(jw_hotspot *vm, jw_walk *walk, jw_addr sp) {
 /* A virtual thread's frames are moved back to the stack a few at a time. */
 static jw_step cross_barrier(jw_hotspot *vm, jw_walk *walk, jw_addr sp) {
     const hs_thread *thread = walk->vm_thread;
-    const char *problem = thread && thread->virtual_thread ? jw_hs_walk_chunks(vm, &thread->chunks, walk->thread)
-                                                           : "a continuation's other frames are in the heap";
+    const char *problem = thread && thread->chunks.count
+                              ? jw_hs_walk_chunks(vm, &thread->chunks, walk->thread)
+                              : "a continuation's other frames are in the heap, or on their way from it";
     if (problem)
         jw_snapshot_add_gap(vm->now.snapshot, walk->thread, problem);
     return leave_continuation(vm, walk, sp);
@@ -136,8 +137,6 @@ static jw_step step_out_of_interrupted(jw_hotspot *vm, jw_walk *walk, const hs_s
     hs_way_out way;
     if (!jw_hs_find_way_out(vm, walk, blob, &way)) {
         emit(vm, walk, &here);
-        if (!jw_register_known(&walk->position.registers, vm->cpu->arch->fp))
-            return (jw_step){JW_STEP_NEEDS_REGISTER, "the frame pointer is not known"};
         return fail("the caller of generated code was not found");
     }
     jw_vm_frame caller = frame_at(vm, &way.caller);
@@ -193,6 +192,8 @@ jw_step jw_hotspot_step(jw_hotspot *vm, jw_walk *walk) {
     const hs_site *site = jw_hs_site(vm, frame.pc);
     if (!site)
         return fail("the pc is in the code cache, but in no code");
+    if (walk->position.exact && !jw_register_known(&walk->position.registers, vm->cpu->arch->fp))
+        return (jw_step){JW_STEP_NEEDS_REGISTER, "the frame pointer is not known"};
     jw_step step = STEPPED;
     if (site->blob->kind == HS_BLOB_DEOPTIMIZATION && step_over_deoptimization(vm, walk, site))
         return step;
@@ -210,6 +211,37 @@ bool jw_hotspot_missed_anchor(const jw_hotspot *vm, const jw_walk *walk) {
            !jw_hotspot_owns(vm, frame.pc);
 }
 
+/* The method that the call before a return address leads straight to, if any. */
+static const hs_method *direct_callee(jw_hotspot *vm, jw_addr return_address) {
+    uint8_t code[JW_MAX_CALL_SIZE];
+    jw_target_read(vm->target, return_address - sizeof code, code, sizeof code);
+    const hs_blob *blob = jw_hs_blob_at(vm, vm->cpu->arch->call_before(code, return_address).callee);
+    return blob ? blob->method : NULL;
+}
+
+/* Return addresses left over from earlier calls can add up to frames that unwind, but that never called each other. */
+static bool calls_agree(jw_hotspot *vm, jw_vm_frame frame, jw_range stack) {
+    hs_unwound unwound;
+    for (int depth = 0; depth < CHECKED_CALLS && !jw_hs_unwind(vm, frame, stack, &unwound); depth++) {
+        const hs_method *method = unwound.site ? unwound.site->blob->method : unwound.method;
+        if (!method)
+            break;
+        const hs_method *called = direct_callee(vm, unwound.caller.pc);
+        if (called && called != method)
+            return false;
+        frame = unwound.caller;
+    }
+    return true;
+}
+
+static bool scan_for_live_frames(jw_hotspot *vm, const jw_walk *walk, jw_vm_frame *frame) {
+    for (jw_addr sp = frame_at(vm, &walk->position.registers).sp; jw_hs_scan(vm, sp, walk->stack, frame);
+         sp = frame->sp - JW_WORD)
+        if (calls_agree(vm, *frame, walk->stack))
+            return true;
+    return false;
+}
+
 bool jw_hotspot_rejoin(jw_hotspot *vm, jw_walk *walk) {
     jw_vm_frame frame = anchored_frame(vm, walk->anchor);
     hs_unwound unwound;
@@ -222,7 +254,7 @@ bool jw_hotspot_rejoin(jw_hotspot *vm, jw_walk *walk) {
     bool has_java_below = frame.sp || walk->arrival != JW_FROM_NATIVE ||
                           jw_hotspot_owns(vm, walk->position.registers.pc) ||
                           (walk->vm_thread && walk->vm_thread->vm_state == HS_THREAD_IN_JAVA);
-    if (!has_java_below || !jw_hs_scan(vm, frame_at(vm, &walk->position.registers).sp, walk->stack, &frame))
+    if (!has_java_below || !scan_for_live_frames(vm, walk, &frame))
         return false;
     move_to(vm, walk, frame, JW_FROM_JAVA);
     walk->position.trust = JW_TRUST_SCAN;

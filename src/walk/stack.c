@@ -193,6 +193,8 @@ static const char *walk_to_root(jw_pass *pass, jw_subject *subject) {
         jw_step step = take_step(pass, subject);
         if (step.outcome == JW_STEP_ROOT)
             return NULL;
+        if (step.outcome == JW_STEP_NEEDS_REGISTER && subject->task && subject->task->problem)
+            step.reason = subject->task->problem;
         if (step.outcome != JW_STEP_CALLER && (gaps++ == MAX_GAPS || !recover(pass, subject, step)))
             return step.reason;
     }
