@@ -1,7 +1,7 @@
 /* AArch64, by the AAPCS64 and Linux's user_pt_regs and sigcontext. */
 #include "arch/arch.h"
 
-enum { X0 = 0, X19 = 19, FP = 29, LR = 30, SP = 31, REGISTER_COUNT };
+enum { X19 = 19, FP = 29, LR = 30, SP = 31, REGISTER_COUNT };
 
 #define IN_DWARF_ORDER                                                                                                 \
     {                                                                                                                  \
@@ -69,7 +69,11 @@ const jw_arch jw_arch_aarch64 = {
                      .fault_access = fault_access},
     .prstatus = {.words = 34, .pc = 32, .slot = IN_DWARF_ORDER},
     .sigcontext = {.words = 33, .pc = 32, .slot = IN_DWARF_ORDER},
-    .syscall_argument = X0,
+    .thread_pointer_slot = JW_NO_SLOT,
+    .syscalls = {.arguments = {0, 1, 2, 3, 4, 5},
+                 .number_slot = JW_NO_SLOT,
+                 .instruction = 0xd4000001,
+                 .number_register = 8},
     .futex_syscall = 98,
     .clone_syscall = 220,
     .clone3_syscall = 435,

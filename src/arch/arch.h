@@ -3,7 +3,7 @@
 
 #include "base/cursor.h"
 
-enum { JW_MAX_REGISTERS = 32, JW_NO_REGISTER = -1, JW_WORD = 8 };
+enum { JW_MAX_REGISTERS = 32, JW_NO_REGISTER = -1, JW_NO_SLOT = -1, JW_WORD = 8 };
 
 /* The general registers, by their DWARF numbers. */
 typedef struct {
@@ -51,6 +51,16 @@ typedef struct {
     jw_addr callee; /* 0 if the call is indirect. */
 } jw_call;
 
+/* How Linux shows a system call in a stopped thread. */
+typedef struct {
+    int arguments[6]; /* DWARF numbers. */
+    int number_slot;  /* Among NT_PRSTATUS's registers, where it is -1 outside a call; or JW_NO_SLOT. */
+    /* AArch64 keeps no number: before it stops a thread, it restores x0 and moves pc back to the `svc`. A call that
+     * will not be restarted has lost x0, and does not count. */
+    uint32_t instruction;
+    int number_register;
+} jw_syscall_convention;
+
 typedef struct {
     const char *name; /* As in the JSON. */
     uint16_t elf_machine;
@@ -69,8 +79,9 @@ typedef struct {
 
     jw_register_layout prstatus;   /* NT_PRSTATUS's registers, in a core and from ptrace. */
     jw_register_layout sigcontext; /* The registers that a signal frame saves. */
+    int thread_pointer_slot;       /* Among NT_PRSTATUS's registers, or JW_NO_SLOT. */
 
-    int syscall_argument; /* The register of a system call's first argument. */
+    jw_syscall_convention syscalls;
     int futex_syscall, clone_syscall, clone3_syscall;
 } jw_arch;
 

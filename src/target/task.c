@@ -1,41 +1,13 @@
 #include "target/task.h"
 
-#include <elf.h>
 #include <signal.h>
-
-enum { NONE = -1 };
-
-/* How Linux shows a system call in a stopped thread. */
-typedef struct {
-    uint16_t elf_machine;
-    int arguments[6];        /* DWARF numbers. */
-    int number_slot;         /* In NT_PRSTATUS's registers; it holds -1 outside a call. */
-    int thread_pointer_slot; /* Likewise. */
-    /* AArch64 keeps no number: before it stops a thread, it restores x0 and moves pc back to the `svc`. A call that
-     * will not be restarted has lost x0, and does not count. */
-    uint32_t instruction;
-    int number_register;
-} syscall_convention;
-
-static const syscall_convention conventions[] = {
-    {EM_X86_64, {5, 4, 1, 10, 8, 9}, .number_slot = 15, .thread_pointer_slot = 21},
-    {EM_AARCH64, {0, 1, 2, 3, 4, 5}, NONE, NONE, .instruction = 0xd4000001, .number_register = 8},
-};
-
-static const syscall_convention *convention_of(const jw_target *target) {
-    static const syscall_convention unknown = {.number_slot = NONE, .thread_pointer_slot = NONE};
-    for (size_t i = 0; i < JW_COUNT(conventions); i++)
-        if (conventions[i].elf_machine == target->info.arch->elf_machine)
-            return &conventions[i];
-    return &unknown;
-}
 
 static uint64_t word_at(jw_bytes bytes, int slot) {
     jw_cursor cursor = jw_cursor_at(bytes, (uint64_t)slot * JW_WORD);
     return jw_cursor_u64(&cursor);
 }
 
-static void set_syscall(jw_task *task, const syscall_convention *convention, uint64_t number) {
+static void set_syscall(jw_task *task, const jw_syscall_convention *convention, uint64_t number) {
     task->syscall = (int)number;
     task->in_syscall = task->syscall >= 0;
     for (size_t i = 0; i < JW_COUNT(task->syscall_arguments); i++)
@@ -46,29 +18,29 @@ bool jw_task_set_registers(jw_target *target, jw_task *task, jw_bytes registers)
     const jw_arch *arch = target->info.arch;
     if (!jw_registers_decode(arch, &arch->prstatus, registers, &task->registers))
         return false;
-    const syscall_convention *convention = convention_of(target);
+    const jw_syscall_convention *convention = &target->info.arch->syscalls;
     task->in_syscall = false;
-    if (convention->number_slot != NONE)
+    if (convention->number_slot != JW_NO_SLOT)
         set_syscall(task, convention, word_at(registers, convention->number_slot));
-    if (convention->thread_pointer_slot != NONE)
-        task->thread_pointer = word_at(registers, convention->thread_pointer_slot);
+    if (arch->thread_pointer_slot != JW_NO_SLOT)
+        task->thread_pointer = word_at(registers, arch->thread_pointer_slot);
     return true;
 }
 
 void jw_task_encode_registers(const jw_target *target, const jw_task *task, uint64_t *words) {
     const jw_arch *arch = target->info.arch;
-    const syscall_convention *convention = convention_of(target);
+    const jw_syscall_convention *convention = &target->info.arch->syscalls;
     words[arch->prstatus.pc] = task->registers.pc;
     for (int number = 0; number < arch->register_count; number++)
         words[arch->prstatus.slot[number]] = jw_register(&task->registers, number);
-    if (convention->number_slot != NONE)
+    if (convention->number_slot != JW_NO_SLOT)
         words[convention->number_slot] = task->in_syscall ? (uint64_t)task->syscall : UINT64_MAX;
-    if (convention->thread_pointer_slot != NONE)
-        words[convention->thread_pointer_slot] = task->thread_pointer;
+    if (arch->thread_pointer_slot != JW_NO_SLOT)
+        words[arch->thread_pointer_slot] = task->thread_pointer;
 }
 
 void jw_task_find_syscall(jw_target *target, jw_task *task) {
-    const syscall_convention *convention = convention_of(target);
+    const jw_syscall_convention *convention = &target->info.arch->syscalls;
     if (convention->instruction &&
         jw_target_uint(target, task->registers.pc, sizeof convention->instruction) == convention->instruction)
         set_syscall(task, convention, jw_register(&task->registers, convention->number_register));
