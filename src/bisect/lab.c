@@ -4,15 +4,15 @@
 
 #include <inttypes.h>
 
-/* FNV-1a. Journals store sums of these, so it must never change. */
+/* Journals store sums of these, so it must never change. */
 static uint64_t hash_text(uint64_t hash, const char *text) {
     for (; text && *text; text++)
-        hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
+        hash = jw_stable_hash_add(hash, (uint8_t)*text);
     return hash;
 }
 
 static uint64_t method_id(const char *name, const char *descriptor) {
-    uint64_t hash = hash_text(hash_text(UINT64_C(0xcbf29ce484222325), name), descriptor);
+    uint64_t hash = hash_text(hash_text(JW_STABLE_HASH_START, name), descriptor);
     hash = (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15); /* Or similar names would have equal sums. */
     return hash ^ hash >> 29;
 }

@@ -5,14 +5,10 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-/* FNV-1a */
-#define FNV_BASIS UINT64_C(0xcbf29ce484222325)
-#define FNV_PRIME UINT64_C(0x100000001b3)
-
 enum { END_OF_TRAIT = 0xff, MAX_MESSAGE_WORDS = 16 };
 
 static void add_byte(jw_signature *signature, unsigned char byte) {
-    signature->hash = ((signature->hash ? signature->hash : FNV_BASIS) ^ byte) * FNV_PRIME;
+    signature->hash = jw_stable_hash_add(signature->hash ? signature->hash : JW_STABLE_HASH_START, byte);
 }
 
 static void add_bytes(jw_signature *signature, const char *bytes, size_t size) {

@@ -6,23 +6,16 @@ import shlex
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 from support.bisecting import bisect, parse_result, script
+from support.processes import wait_until
 from support.product import JAYWALK, jaywalk
 
 FORMAT_1 = Path(__file__).with_name("format-1.journal")
 PAUSE_AT = 25
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def lines_in(path):
