@@ -72,9 +72,13 @@ def pytest_generate_tests(metafunc):
 
 def test_locks_and_frames_equal_jstacks_after_objects_have_moved(configured, launch):
     jdk, flags = configured
-    jvm = launch(jdk, "locks", flags)
-    before = stack(jvm.pid)  # jstack makes ZGC bring its references up to date.
-    dump = jstack(jdk, jvm.pid)
+    jvm = launch(jdk, "locks", ["-verbose:gc", *flags])
+    for _ in range(5):
+        collections = jvm.program.log.read_text()
+        before = stack(jvm.pid)  # jstack makes ZGC bring its references up to date.
+        dump = jstack(jdk, jvm.pid)
+        if jvm.program.log.read_text() == collections:  # The concurrent collectors also start by themselves.
+            break
     for snapshot in before, stack(jvm.kill_for_core()):
         assert_equals_jstack(snapshot, dump)
         assert_locks_equal_jstacks(snapshot, dump)

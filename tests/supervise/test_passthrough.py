@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import signal
 import subprocess
 import sys
@@ -107,16 +108,18 @@ def test_the_job_stops_and_continues_with_the_command():
 def test_an_interactive_shell_can_suspend_resume_and_interrupt_it():
     pid, terminal = pty.fork()
     if not pid:
+        for key in signal.SIGINT, signal.SIGTSTP:  # Ignored, if the tests run as a background job.
+            signal.signal(key, signal.SIG_DFL)
         os.execvpe("bash", ["bash", "--norc", "--noediting", "-i"], {"PATH": os.environ["PATH"], "PS1": "ready> "})
 
     def exchange(typed, awaited):
         os.write(terminal, typed.encode())
         seen = ""
         while awaited not in seen:
+            assert select.select([terminal], [], [], 60)[0], f"no {awaited!r} after {seen!r}"
             seen += os.read(terminal, 4096).decode()
         return seen
 
-    signal.alarm(120)
     try:
         exchange("", "ready> ")
         exchange(f"{JAYWALK} run -- sed -u s/a/b/\nat\n", "bt")
@@ -126,7 +129,6 @@ def test_an_interactive_shell_can_suspend_resume_and_interrupt_it():
         exchange("\x03", "ready> ")
         exchange("echo status $?\n", "status 130")
     finally:
-        signal.alarm(0)
         os.close(terminal)
         os.waitpid(pid, 0)
 

@@ -1,31 +1,33 @@
 """Threads that are met before their first instruction."""
 
+import os
 import signal
 import subprocess
 import sys
 
 from support.product import stack
 
+# On one CPU, and with this policy, a new thread does not get ahead of the one that starts it.
 STARTS_THREADS = """
-import threading
-print(flush=True)
+import _thread, os, signal, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 while True:
-    thread = threading.Thread(target=int)
-    thread.start()
-    thread.join()
+    time.sleep(0.01)
+    _thread.start_new_thread(int, ())
+    os.kill(os.getpid(), signal.SIGSTOP)
 """
 
 
 def test_a_thread_that_has_yet_to_run_is_complete():
-    with subprocess.Popen([sys.executable, "-c", STARTS_THREADS], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([sys.executable, "-c", STARTS_THREADS]) as process:
         try:
-            process.stdout.readline()
-            for _ in range(5000):
-                process.send_signal(signal.SIGSTOP)
+            for _ in range(500):
+                os.waitpid(process.pid, os.WUNTRACED)
                 newborn = [thread for thread in stack(process.pid)["threads"] if len(thread["frames"]) == 1]
                 process.send_signal(signal.SIGCONT)
                 if newborn:
                     break
         finally:
             process.kill()
-    assert [thread["stop_reason"] for thread in newborn] == [None]
+    assert {thread["stop_reason"] for thread in newborn} == {None}
