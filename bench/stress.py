@@ -8,7 +8,7 @@ from support.jdks import all_jdks
 from support.measure import running
 from support.sampling import Tally, sample
 
-WORKLOADS = ("javac", "streams", "exceptions", "deoptimization", "allocation", "handles", "busy")
+WORKLOADS = ("javac", "streams", "exceptions", "deoptimization", "allocation", "handles", "adapters", "busy")
 
 
 def run(jdk: scenario.Jdk, workload: str, count: int, flags: list[str]) -> Tally:

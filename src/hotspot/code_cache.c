@@ -129,6 +129,7 @@ static bool read_nmethod(jw_hotspot *vm, hs_blob *blob) {
         *blob = (hs_blob){.name = blob->method->frame.name, .address = blob->address, .code = blob->code};
         return true;
     }
+    blob->stubs = offset_from(vm, blob->address, blob, layout->nmethod.stubs);
     if (blob->kind == HS_BLOB_NATIVE_WRAPPER) {
         blob->mode = JW_MODE_NATIVE_METHOD;
         return true;

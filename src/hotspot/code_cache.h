@@ -27,6 +27,7 @@ typedef struct {
     const hs_method *method;
     jw_frame_mode mode;
     jw_range pc_descs, scopes;
+    jw_addr stubs; /* They follow the method's own code. */
     jw_addr metadata, oops;
     jw_addr deopt_handlers[2];
     uint64_t original_pc_offset;

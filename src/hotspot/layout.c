@@ -79,6 +79,7 @@ static const layout_entry entries[] = {
 
     REQUIRED(nmethod.method, "nmethod::_method", "CompiledMethod::_method"),
     OPTIONAL(nmethod.level, "nmethod::_comp_level"),
+    REQUIRED(nmethod.stubs, "nmethod::_stub_offset"),
     REQUIRED(nmethod.original_pc, "nmethod::_orig_pc_offset"),
     OPTIONAL(nmethod.oops, "nmethod::_oops_offset"),
     OPTIONAL(nmethod.metadata, "nmethod::_metadata_offset"),

@@ -37,7 +37,7 @@ typedef struct {
         hs_field mutable_data, relocation_size; /* 25 */
     } blob;
     struct {
-        hs_field method, level, original_pc, oops, metadata, immutable_data, immutable_size;
+        hs_field method, level, stubs, original_pc, oops, metadata, immutable_data, immutable_size;
         hs_field scopes_begin, scopes_offset, pcs, dependencies;
         hs_field deopt_begin, deopt_offset, deopt_handle_begin, deopt_handle_offset;
     } nmethod;

@@ -145,7 +145,13 @@ static jw_step step_out_of_interrupted(jw_hotspot *vm, jw_walk *walk, const hs_s
     bool is_in_body = here.frame.pc >= blob->frame_complete && caller.sp >= here.frame.sp + blob->frame_size;
     if (blob->kind == HS_BLOB_COMPILED && !site->is_call_site && is_in_body)
         here.site = jw_hs_nearest_site(vm, site, here.frame.pc);
-    if (blob->kind != HS_BLOB_INTERPRETER || !jw_range_has(vm->now.interpreter, caller.pc))
+    /* A method calls an interpreted one by way of a stub of its own, which is no second call of the method. */
+    bool is_own_stub = blob->kind == HS_BLOB_COMPILED && here.frame.pc >= blob->stubs && !is_in_body;
+    const jw_frame own_stub = {
+        .kind = JW_FRAME_STUB, .trust = walk->position.trust, .name = "static call stub", .pc = here.frame.pc};
+    if (is_own_stub)
+        JW_PUSH(&vm->now.snapshot->arena, &walk->thread->frames, jw_snapshot_frame(vm->now.snapshot, &own_stub));
+    else if (blob->kind != HS_BLOB_INTERPRETER || !jw_range_has(vm->now.interpreter, caller.pc))
         emit(vm, walk, &here);
     move_to(vm, walk, caller, jw_hotspot_owns(vm, caller.pc) ? JW_FROM_STUB : JW_FROM_NATIVE);
     walk->position.trust = way.trust;

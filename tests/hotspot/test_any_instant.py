@@ -20,6 +20,11 @@ def test_busy_threads_show_only_calls_that_their_bytecode_makes(jdk, launch):
     assert_whole_and_possible(sample(jdk, jvm.program, jvm.pid, names, SAMPLES), 20)
 
 
+def test_calls_from_compiled_code_to_the_interpreter_show_no_frame_twice(jdk, launch):
+    jvm = launch(jdk, "workloads", args=["adapters"])
+    assert_whole_and_possible(sample(jdk, jvm.program, jvm.pid, ["adapters"], 5 * SAMPLES), 2)
+
+
 def test_a_jvm_that_checks_its_results_is_unharmed_by_rolling_stops(jdk, launch):
     jvm = launch(jdk, "busy", args=["3"])
     assert_whole_and_possible(sample(jdk, jvm.program, jvm.pid, ["busy-0"], 3 * SAMPLES, "--rolling"), 3)

@@ -162,6 +162,19 @@ public class Workloads {
         return sum;
     }
 
+    /** Never compiled, so that each call to it passes from compiled code to the interpreter and back. */
+    static int interpreted(int value) {
+        return value;
+    }
+
+    static Object adapters() {
+        int sum = 0;
+        for (int i = 0; i < 100_000; i++) {
+            sum += interpreted(i);
+        }
+        return sum;
+    }
+
     static Callable<Object> workload(String name) {
         switch (name) {
             case "javac": return Workloads::javac;
@@ -170,6 +183,7 @@ public class Workloads {
             case "deoptimization": return Workloads::deoptimization;
             case "allocation": return Workloads::allocation;
             case "handles": return Workloads::handles;
+            case "adapters": return Workloads::adapters;
             default: throw new IllegalArgumentException(name);
         }
     }
