@@ -20,8 +20,8 @@ from support.jdks import system_jdk
 from support.product import JAYWALK
 
 STORMS = {
-    "signal-heavy": ["signals", "300000", "exit"],
-    "thread-heavy": ["threads", "20000", "exit"],
+    "signal-heavy": ["signals", "80000", "exit"],
+    "thread-heavy": ["threads", "4000", "exit"],
     "start and exit": ["threads", "0", "exit"],
 }
 SCRIPT = ["sh", "-c", "for i in $(seq 1000); do /bin/true; done; echo done"]
@@ -62,7 +62,7 @@ def measure(name: str, command: list[str], folder: Path, watcher: list[str], rou
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("--every-thread", action="store_true", help="watch with that option")
     options = parser.parse_args()
     watcher = [str(JAYWALK), "run", *["--every-thread"] * options.every_thread, "--"]
