@@ -1,5 +1,6 @@
 """The cores of JVMs that crashed."""
 
+import json
 import re
 import subprocess
 
@@ -45,3 +46,18 @@ def test_a_jni_crash_runs_through_the_signal_handler_to_the_fault_that_hs_err_na
 @pytest.mark.jdks(21)
 def test_a_crash_beneath_two_upcalls_reaches_the_root(jdk, crash):
     assert_crash_is_whole(stack(crash(jdk, "ffm-upcall-crash").core), spec_of("ffm-upcall-crash", jdk))
+
+
+@pytest.mark.jdks(8, 8)
+def test_classes_that_a_core_leaves_out_are_read_from_the_cds_archive(jdk, launch, tmp_path):
+    """The cores of the later JDKs hold the archive's pages."""
+    archive = tmp_path / "own.jsa"
+    flags = ["-XX:+UnlockDiagnosticVMOptions", f"-XX:SharedArchiveFile={archive}", "-Xmx64m"]
+    subprocess.run([jdk.tool("java"), "-Xshare:dump", *flags], check=True, capture_output=True)
+    core = launch(jdk, "jni-sandwich", [*flags, "-Xshare:on"]).kill_for_core()
+    assert "java.lang.Thread.run" in json.dumps(stack(core))
+
+    archive.unlink()
+    without = stack(core)
+    assert "java.lang.Thread.run" not in json.dumps(without)
+    assert any(str(archive) in warning for warning in without["warnings"])
