@@ -78,7 +78,7 @@ def test_the_console_gives_the_assertion_the_backtrace_and_the_javacore_s_name(r
     assert pick(snapshot["crash"], "signal location message") == ("SIGTRAP", "Inliner.cpp:512", "depth < limit")
     assert frame_names(crashed) == ["raise", "TR::trap", None, "clone"]
     assert pick(crashed["compiling"], "method level") == ("demo.Sum.run", "warm")
-    assert facts_of(snapshot)["report_file"] == "/work/javacore.20260131.140509.4242.0002.txt"
+    assert facts_of(snapshot)["report_file"] == "/srv/app/javacore.20260131.140509.4242.0002.txt"
 
 
 def test_a_fault_in_compiled_code_names_the_method(read):
