@@ -34,10 +34,8 @@ void jw_hs_find_chunks(jw_hotspot *vm, jw_addr virtual_thread, hs_chunks *chunks
 
 static jw_vm_frame top_frame(const jw_hotspot *vm, const hs_chunk *chunk) {
     jw_addr link = hs_slot(chunk->sp, -LINK_WORDS);
-    jw_vm_frame frame = {hs_word(vm, link, 1) & vm->code_address_mask, chunk->sp, hs_word(vm, link, 0)};
-    if (jw_range_has(vm->now.interpreter, frame.pc))
-        frame.fp = hs_derelativize(link, frame.fp);
-    return frame;
+    const uint64_t words[LINK_WORDS] = {hs_word(vm, link, 0), hs_word(vm, link, 1)};
+    return jw_hs_linked_caller(vm, link, words);
 }
 
 /* The last frame's own link is left over from the stack, so only its extent tells that it is the last. */

@@ -12,8 +12,7 @@ jw_vm_frame jw_hs_read_anchor(const jw_hotspot *vm, jw_addr address) {
     };
 }
 
-/* `link` is where a frame has saved its caller's frame pointer, below the return address. */
-static jw_vm_frame linked_caller(const jw_hotspot *vm, jw_addr link, const uint64_t *words) {
+jw_vm_frame jw_hs_linked_caller(const jw_hotspot *vm, jw_addr link, const uint64_t *words) {
     jw_vm_frame caller = {.fp = words[0], .pc = words[1] & vm->code_address_mask, .sp = hs_slot(link, 2)};
     if (jw_range_has(vm->now.interpreter, caller.pc))
         caller.fp = hs_derelativize(link, caller.fp);
@@ -26,7 +25,7 @@ static const char *follow_link(const jw_hotspot *vm, jw_addr link, jw_range stac
         return DAMAGED;
     if (!jw_target_read(vm->target, link, words, sizeof words))
         return "the stack's memory is missing";
-    unwound->caller = linked_caller(vm, link, words);
+    unwound->caller = jw_hs_linked_caller(vm, link, words);
     return NULL;
 }
 
@@ -51,7 +50,7 @@ static const char *unwind_interpreted(jw_hotspot *vm, jw_range stack, hs_unwound
     unwound->bcp = bcp <= UINT16_MAX ? method->code.start + bcp : bcp;
     unwound->monitors = (jw_range){hs_derelativize(fp, at_fp[slots->monitor_top]), fixed_start};
     unwound->slots = (jw_range){hs_slot(fp, 2), hs_slot(hs_derelativize(fp, at_fp[slots->locals]), 1)};
-    unwound->caller = linked_caller(vm, fp, at_fp);
+    unwound->caller = jw_hs_linked_caller(vm, fp, at_fp);
     unwound->caller.sp = jw_hs_sender_sp(vm, fp, unwound->caller.pc, at_fp[slots->sender_sp]);
     unwound->kind = HS_FRAME_INTERPRETED;
     return (method->is_native || jw_range_has(method->code, unwound->bcp)) && unwound->caller.sp > fp ? NULL : DAMAGED;
@@ -138,7 +137,7 @@ bool jw_hs_scan(jw_hotspot *vm, jw_addr from, jw_range stack, jw_vm_frame *frame
         uint64_t words[2];
         if (!jw_target_read(vm->target, link, words, sizeof words))
             continue;
-        *frame = linked_caller(vm, link, words);
+        *frame = jw_hs_linked_caller(vm, link, words);
         if (jw_hotspot_owns(vm, frame->pc) && jw_hs_is_sound(vm, *frame, stack, SCAN_DEPTH))
             return true;
     }

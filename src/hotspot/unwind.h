@@ -35,6 +35,9 @@ bool jw_hs_scan(jw_hotspot *vm, jw_addr from, jw_range stack, jw_vm_frame *frame
  * caller's sp lies beyond the room for its operands, and the callee's frame is built within that room. */
 jw_addr jw_hs_sender_sp(const jw_hotspot *vm, jw_addr fp, jw_addr caller_pc, uint64_t recorded);
 
+/* `link` is where a frame has saved its caller's frame pointer, below the return address. `words` are those two. */
+jw_vm_frame jw_hs_linked_caller(const jw_hotspot *vm, jw_addr link, const uint64_t *words);
+
 jw_vm_frame jw_hs_read_anchor(const jw_hotspot *vm, jw_addr address);
 
 /* An interpreter frame's pointers into the stack are counts of words from `base` in a stack chunk, and some are on
