@@ -76,7 +76,8 @@ const char *jw_shell_words(jw_arena *arena, const char *const *words, size_t cou
             fputc(' ', out);
         put_word(out, words[i]);
     }
-    if (!out || fclose(out) != 0)
+    bool is_whole = out && !ferror(out);
+    if (!out || fclose(out) != 0 || !is_whole || !line)
         arena->exhausted = true;
     const char *copy = line ? jw_arena_copy(arena, line) : "";
     free(line);

@@ -2,6 +2,8 @@
 #include "explain/arguments.h"
 #include "explain/inquiry.h"
 
+enum { MAX_SEARCHED_FRAMES = 256 };
+
 static const char *const allocator_functions[] = {
     "*malloc*",      "*free",         "*_free_*",         "free_*",    "*realloc*", "*calloc*",
     "unlink_chunk*", "operator new*", "operator delete*", "Rtl*Heap*", NULL,
@@ -175,7 +177,8 @@ static void judge_unknown(jw_inquiry *inquiry) {
     } else {
         jw_conclude(inquiry, JW_CAUSE_UNKNOWN, "The process crashed, and nothing here shows whose code was running.");
     }
-    for (size_t i = 1; i < inquiry->frames.count; i++) {
+    /* Telling whose a library is can take a pass over all libraries. */
+    for (size_t i = 1; i < JW_MIN(inquiry->frames.count, (size_t)MAX_SEARCHED_FRAMES); i++) {
         if (jw_owner_at(inquiry, i) == JW_CODE_THIRD_PARTY) {
             jw_note(inquiry, "Native code in %s is further down this stack, and may have passed bad data.",
                     jw_frame_at(inquiry, i)->module);

@@ -149,6 +149,7 @@ static void find_class_initialisers(jw_snapshot *snapshot) {
         const jw_thread *owner = jw_dictionary_get(&initialisers, wait->lock.class_name, strlen(wait->lock.class_name));
         wait->owner = owner == *thread ? NULL : owner;
     }
+    snapshot->arena.exhausted |= scratch.exhausted;
     jw_arena_free(&scratch);
 }
 
@@ -179,5 +180,6 @@ void jw_find_owners_by_name(jw_snapshot *snapshot) {
         if (!wait->owner && owner != &several && owner != *thread)
             wait->owner = owner;
     }
+    snapshot->arena.exhausted |= scratch.exhausted;
     jw_arena_free(&scratch);
 }

@@ -1,5 +1,7 @@
 #include "import/json_text.h"
 
+#include <errno.h>
+
 static bool take_sign(jw_json_text *text, const char *sign) {
     jw_take_blanks(&text->rest);
     return !text->failed && jw_take(&text->rest, sign);
@@ -27,14 +29,45 @@ jw_span jw_json_take_raw(jw_json_text *text) {
     return raw;
 }
 
+static void exhaust(jw_json_text *text) {
+    text->failed = text->exhausted = true;
+}
+
+/* Where Jansson 2.14's lexer cannot grow its buffer, it drops bytes and then reads past the end. So more memory than
+ * Jansson can need is asked for first, and given back. */
+static bool has_room_to_decode(jw_span raw) {
+    enum { ROOM_PER_BYTE = 5, ROOM_PER_VALUE = 256, LEAST_ROOM = 4096 };
+    size_t values = 0;
+    for (const char *at = raw.at; at < raw.end; at++)
+        values += *at == ',' || *at == '[' || *at == '{';
+    void *volatile room = malloc(LEAST_ROOM + ROOM_PER_BYTE * jw_span_size(raw) + ROOM_PER_VALUE * values);
+    bool has_room = room;
+    free(room);
+    return has_room;
+}
+
 json_t *jw_json_decode(jw_json_text *text, jw_span raw) {
-    json_t *value = text->failed ? NULL : json_loadb(raw.at, jw_span_size(raw), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    if (!text->failed && !has_room_to_decode(raw))
+        exhaust(text);
+    if (text->failed)
+        return NULL;
+    errno = 0;
+    json_t *value = json_loadb(raw.at, jw_span_size(raw), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     text->failed = !value;
+    text->exhausted |= !value && errno == ENOMEM;
     return value;
+}
+
+static void take_member(jw_json_text *text, json_t *members, const char *name) {
+    json_t *value = jw_json_decode(text, jw_json_take_raw(text));
+    if (value && json_object_set_new_nocheck(members, name, value) != 0)
+        exhaust(text);
 }
 
 json_t *jw_json_take_object(jw_json_text *text, const char *key, jw_json_reader *read, void *context) {
     json_t *members = json_object();
+    if (!members)
+        exhaust(text);
     expect_sign(text, "{");
     if (text->failed || take_sign(text, "}"))
         return members;
@@ -44,7 +77,7 @@ json_t *jw_json_take_object(jw_json_text *text, const char *key, jw_json_reader 
         if (!text->failed && jw_span_is(jw_json_span(name), key))
             read(context, text);
         else if (!text->failed)
-            json_object_set_new(members, json_string_value(name), jw_json_decode(text, jw_json_take_raw(text)));
+            take_member(text, members, jw_json_span(name).at);
         json_decref(name);
     } while (take_sign(text, ","));
     expect_sign(text, "}");

@@ -10,6 +10,7 @@
 typedef struct {
     jw_span rest;
     bool failed;
+    bool exhausted; /* It failed for lack of memory, and may well be whole. */
 } jw_json_text;
 
 /* Takes one value from the text. */

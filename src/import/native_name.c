@@ -62,6 +62,7 @@ const char *jw_keep_native_name(jw_snapshot *snapshot, jw_span symbol) {
         return NULL;
     jw_arena scratch = {0};
     name = jw_snapshot_string(snapshot, jw_demangle(&scratch, name));
+    snapshot->arena.exhausted |= scratch.exhausted;
     jw_arena_free(&scratch);
     return name;
 }

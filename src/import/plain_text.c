@@ -28,8 +28,10 @@ static jw_span from_utf16(jw_arena *arena, jw_span text, const char *encoding) {
     size_t left = jw_span_size(text), room = left / 2 * 3;
     char *converted = jw_arena_alloc(arena, room + 1, 1), *in = (char *)text.at, *out = converted;
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if (converter == (iconv_t)-1)
+    if (converter == (iconv_t)-1) {
+        arena->exhausted |= errno == ENOMEM;
         return text;
+    }
     /* Half a surrogate pair costs one character, not the rest of the file. */
     while (converted && iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
         in += 2;
@@ -46,7 +48,9 @@ static jw_span from_docker_log(jw_arena *arena, jw_span text) {
         return text;
     jw_lines lines = {.rest = text};
     for (jw_span line; jw_next_line(&lines, &line);) {
-        json_t *entry = jw_json_decode(&(jw_json_text){0}, line);
+        jw_json_text json = {0};
+        json_t *entry = jw_json_decode(&json, line);
+        arena->exhausted |= json.exhausted;
         jw_span logged = jw_json_span(json_object_get(entry, "log"));
         out = mempcpy(out, logged.at, jw_span_size(logged));
         json_decref(entry);

@@ -261,6 +261,8 @@ static void read_process(jw_snapshot *snapshot, const json_t *object) {
 }
 
 static jw_error *check(const reader *self, const jw_json_text *text, json_int_t schema, const char *path) {
+    if (text->exhausted || self->scratch.exhausted || self->snapshot->arena.exhausted)
+        return jw_fail_no_memory();
     if (schema > NEWEST_SCHEMA)
         return jw_fail(JW_ERROR_FORMAT,
                        "%s has schema %" JSON_INTEGER_FORMAT
@@ -270,12 +272,12 @@ static jw_error *check(const reader *self, const jw_json_text *text, json_int_t 
         return jw_fail(JW_ERROR_FORMAT, "%s is damaged JSON. Check that it was written and copied whole.", path);
     if (schema < 1 || !self->has_threads)
         return jw_fail(JW_ERROR_FORMAT, "%s is JSON, but no snapshot. `jaywalk stack --format json` saves one.", path);
-    return jw_arena_check(&self->scratch);
+    return NULL;
 }
 
 jw_error *jw_read_saved_json(jw_span *rest, const char *path, jw_snapshot *snapshot) {
     reader self = {.snapshot = snapshot};
-    jw_json_text text = {*rest, false};
+    jw_json_text text = {.rest = *rest};
     json_t *object = jw_json_take_object(&text, "threads", take_threads, &self);
     jw_error *error = check(&self, &text, integer(object, "schema"), path);
     link_threads(&self);

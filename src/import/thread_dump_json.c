@@ -115,7 +115,7 @@ static jw_span without_prefixes(jw_arena *arena, jw_lines lines) {
 
 void jw_read_thread_dump_json(jw_report_text report, jw_snapshot *snapshot) {
     reader self = {.snapshot = snapshot};
-    jw_json_text text = {without_prefixes(&self.scratch, report.lines), false};
+    jw_json_text text = {.rest = without_prefixes(&self.scratch, report.lines)};
     jw_match(text.rest, "\"threadDump\" :%s", &text.rest);
     json_t *dump = jw_json_take_object(&text, "threadContainers", take_containers, &self);
     snapshot->pid = jw_clamp_to_int(id_in(dump, "processId"));
@@ -130,6 +130,6 @@ void jw_read_thread_dump_json(jw_report_text report, jw_snapshot *snapshot) {
     jw_infer_from_frames(snapshot);
     if (text.failed)
         jw_snapshot_warn(snapshot, "the thread dump is damaged or cut short; what came before that was read");
-    snapshot->arena.exhausted |= self.scratch.exhausted;
+    snapshot->arena.exhausted |= self.scratch.exhausted || text.exhausted;
     jw_arena_free(&self.scratch);
 }
