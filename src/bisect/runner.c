@@ -1,6 +1,7 @@
 #include "bisect/runner.h"
 
 #include "base/clock.h"
+#include "base/draft.h"
 #include "base/text.h"
 #include "bisect/dialect.h"
 #include "bisect/symptom.h"
@@ -40,8 +41,8 @@ typedef struct {
 
 /* Its path goes into options that cannot be quoted, and that give commas and percent signs a meaning. */
 static jw_error *make_folder(jw_arena *arena, const char **folder) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/' || parent[strspn(parent, JW_IDENTIFIER "/.-")])
+    const char *parent = jw_temporary_folder();
+    if (parent[0] != '/' || parent[strspn(parent, JW_IDENTIFIER "/.-")])
         parent = "/tmp";
     char *path = (char *)jw_arena_format(arena, "%s/jaywalk-bisect-XXXXXX", parent);
     *folder = path;

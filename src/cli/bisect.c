@@ -4,8 +4,6 @@
 #include "bisect/symptom.h"
 #include "cli/cli.h"
 
-#include "base/clock.h"
-
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -13,20 +11,11 @@
 #include <unistd.h>
 
 enum { FORMAT_TEXT, FORMAT_JSON };
-enum { TERMINAL_PERIOD_MS = 100, LOG_PERIOD_MS = 15000 };
 
 typedef struct {
-    bool on_terminal; /* There the status is one line, which is written over. */
-    bool has_status;
+    cli_status status;
     jw_stage stage;
-    uint64_t shown_ns;
 } display;
-
-static void clear_status(display *shown) {
-    if (shown->has_status)
-        fputs("\r\033[K", stderr);
-    shown->has_status = false;
-}
 
 static void describe_rest(const jw_bisect_progress *progress, char *text, size_t size) {
     double seconds = progress->seconds_left;
@@ -40,23 +29,20 @@ static void describe_rest(const jw_bisect_progress *progress, char *text, size_t
 static void show_progress(void *context, const jw_bisect_progress *progress) {
     display *shown = context;
     if (progress->finding) {
-        clear_status(shown);
+        cli_status_clear(&shown->status);
         cli_note("%s", progress->finding);
         return;
     }
-    uint64_t now = jw_now_ns(), period = (shown->on_terminal ? TERMINAL_PERIOD_MS : LOG_PERIOD_MS) * JW_NS_PER_MS;
-    if (progress->stage == shown->stage && now - shown->shown_ns < period)
+    if (progress->stage == shown->stage && !cli_status_is_due(&shown->status))
         return;
     char rest[64] = "";
     if (progress->runs_left)
         describe_rest(progress, rest, sizeof rest);
-    clear_status(shown);
-    fprintf(stderr, "jaywalk: run %zu, %s%s%s", progress->runs, jw_stage_name(progress->stage), rest,
-            shown->on_terminal ? "" : "\n");
-    *shown = (display){shown->on_terminal, shown->on_terminal, progress->stage, now};
+    cli_status_show(&shown->status, "run %zu, %s%s", progress->runs, jw_stage_name(progress->stage), rest);
+    shown->stage = progress->stage;
 }
 
-/* A signal that is ignored, as SIGHUP is under nohup, stays so. */
+/* Under nohup, SIGHUP stays ignored. */
 static jw_error *catch_interrupts(int *descriptor) {
     static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
     sigset_t caught;
@@ -72,11 +58,9 @@ static jw_error *catch_interrupts(int *descriptor) {
 }
 
 static jw_error *write_result(const jw_bisect_result *result, int format, char *const *command) {
-    cli_output output;
-    JW_TRY(cli_output_open(NULL, NULL, 0, &output));
-    jw_terminal terminal = cli_terminal(output.file);
-    return cli_output_close(&output, format == FORMAT_JSON ? jw_write_bisect_json(output.file, result)
-                                                           : jw_write_bisect_text(&terminal, result, command));
+    jw_terminal terminal = cli_terminal(stdout);
+    return cli_flush(format == FORMAT_JSON ? jw_write_bisect_json(stdout, result)
+                                           : jw_write_bisect_text(&terminal, result, command));
 }
 
 static jw_error *search(jw_runner_settings *how, jw_bisect_settings *settings, int format) {
@@ -86,13 +70,13 @@ static jw_error *search(jw_runner_settings *how, jw_bisect_settings *settings, i
     if (jw_runner_recorded(runner))
         cli_note("resuming after the %zu runs in %s", jw_runner_recorded(runner), how->journal_path);
 
-    display shown = {.on_terminal = cli_terminal(stderr).colour, .stage = JW_STAGE_COUNT};
+    display shown = {.status.logs = true, .stage = JW_STAGE_COUNT};
     settings->report = show_progress;
     settings->context = &shown;
     jw_arena arena = {0};
     jw_bisect_result result;
     jw_error *error = jw_bisect(&arena, jw_runner_lab(runner), settings, &result);
-    clear_status(&shown);
+    cli_status_clear(&shown.status);
     if (!error || result.runs) { /* What the runs have shown is worth having even after an error. */
         cli_finish(error);
         error = write_result(&result, format, how->subject.command);

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,12 +45,18 @@ static void parse(job *work, int argc, char **argv) {
         cli_usage_error(&command, "the core comes on standard input. For a core in a file there is 'jaywalk pack'.");
 }
 
-/* The kernel opens neither standard output nor standard error. Left so, their numbers would go to our own files. */
-static void open_missing_streams(job *work) {
-    const char *log = jw_arena_format(&work->arena, "%s/catch.log", work->folder);
-    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0 && open(log, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0600) < 0)
-            (void)open("/dev/null", O_WRONLY);
+/* The kernel opens neither standard output nor standard error. main() has only reserved their numbers. */
+static void log_missing_streams(job *work) {
+    const char *path = jw_arena_format(&work->arena, "%s/catch.log", work->folder);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (!(fcntl(stream, F_GETFL) & O_PATH))
+            continue;
+        int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
+        if (log >= 0) {
+            dup2(log, stream);
+            close(log);
+        }
+    }
 }
 
 /* The process lasts only until we have read its core, and a container's mounts only as long as the process. These
@@ -73,7 +78,7 @@ static void hold_root_of_process(job *work) {
 
 static jw_error *catch_core(job *work) {
     JW_TRY(jw_make_bundle_folder(work->folder));
-    open_missing_streams(work);
+    log_missing_streams(work);
     if (work->pid && !work->options.sysroot)
         hold_root_of_process(work);
     JW_TRY(jw_input_open("-", &work->input));
@@ -91,7 +96,6 @@ static jw_error *catch_core(job *work) {
 int command_catch(int argc, char **argv) {
     job work = {.options = JW_OPTIONS_INIT};
     parse(&work, argc, argv);
-    signal(SIGXFSZ, SIG_IGN);
     jw_error *error = catch_core(&work);
     jw_snapshot_free(work.snapshot);
     jw_target_close(work.target);

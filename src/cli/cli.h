@@ -1,10 +1,9 @@
 /* What the commands share: options, messages, output and opening a source. */
 #pragma once
 
+#include "base/draft.h"
 #include "base/error.h"
 #include "render/terminal.h"
-
-#include <sys/types.h>
 
 enum { EXIT_RESULT = 0, EXIT_NO_RESULT = 1, EXIT_USAGE = 2 };
 
@@ -64,30 +63,52 @@ int cli_finish(jw_error *error);
 JW_PRINTF(1, 2) void cli_warn(const char *format, ...);
 /* Progress, or a remark: "jaywalk: " and the text, on one line. */
 JW_PRINTF(1, 2) void cli_note(const char *format, ...);
+/* Whether the file is a terminal that understands escape sequences. */
+bool cli_is_terminal(FILE *file);
 /* Has colour if the file is a terminal that shows it, and NO_COLOR is not set. */
 jw_terminal cli_terminal(FILE *file);
 
+/* A word this near a known one is taken for a typo. */
+enum { CLI_MAX_TYPO_SLIPS = 2 };
+
 /* How many single-letter slips apart two words are, whatever their case. Only their starts are compared. */
 size_t cli_slips_between(const char *word, const char *other);
+
+/* ---- Progress (status.c) ---- */
+
+/* On a terminal, one line that is written over. Start from zero. */
+typedef struct {
+    bool logs; /* Elsewhere, each is a line of its own. Without this, nothing is shown there. */
+    bool is_drawn;
+    uint64_t shown_ns;
+} cli_status;
+
+/* Whether the last one has been there long enough. */
+bool cli_status_is_due(const cli_status *status);
+JW_PRINTF(2, 3) void cli_status_show(cli_status *status, const char *format, ...);
+/* Comes before any other message. */
+void cli_status_clear(cli_status *status);
 
 /* ---- The result (output.c) ---- */
 
 typedef struct {
     FILE *file;
     const char *name;
-    char *draft, *destination; /* A regular file is written beside its place, and moved there once it is whole. */
+    jw_draft draft;
 } cli_output;
 
-/* `path` is standard output if it is NULL or "-". It may be none of `inputs`, which is NULL or ended by NULL. A new
- * file gets `mode` less the umask. */
-JW_MUST_USE jw_error *cli_output_open(const char *path, char *const *inputs, mode_t mode, cli_output *output);
+/* Fails if writing to `path` would replace one of `inputs`, which is ended by NULL. */
+JW_MUST_USE jw_error *cli_spare_inputs(const char *path, char *const *inputs);
+/* `path` is standard output if it is NULL or "-". It may be none of `inputs`. */
+JW_MUST_USE jw_error *cli_output_open(const char *path, char *const *inputs, cli_output *output);
 /* `failure` is how making the result went. If it is NULL, puts the result in place and reports any failed write.
  * Otherwise leaves an existing file as it was, and returns `failure`. */
 JW_MUST_USE jw_error *cli_output_close(cli_output *output, jw_error *failure);
+/* The same for a result that went straight to standard output. */
+JW_MUST_USE jw_error *cli_flush(jw_error *failure);
 
 /* ---- Operands (operand.c) ---- */
 
-/* An operand of digits alone is a pid. */
+/* An operand of digits alone is a pid, unless there is no such process and a file has that name. */
 bool cli_is_pid(const char *operand, int *pid);
-/* A file whose name is digits is opened only if there is no such process. */
 JW_MUST_USE jw_error *cli_open(const char *operand, const jw_options *options, jw_source **source);

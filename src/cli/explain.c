@@ -150,7 +150,7 @@ static bool join_javacore(const survey *all, jw_snapshot *native, const char *pa
         jw_close(source);
     }
     if (!error && javacore)
-        error = jw_snapshot_join_java(native, javacore);
+        error = jw_snapshot_join(native, javacore);
     bool joined = !error && javacore;
     jw_snapshot_free(javacore);
     jw_error_free(error);
@@ -228,7 +228,7 @@ int command_explain(int argc, char **argv) {
     all.options.lib_paths = lib_paths.items;
     all.snapshots_wanted = format == FORMAT_HTML ? MAX_PAGE_SNAPSHOTS : 0;
     cli_output output;
-    jw_error *error = cli_output_open(output_path, operands, 0666, &output);
+    jw_error *error = cli_output_open(output_path, operands, &output);
     if (error)
         return cli_finish(error);
     fstat(fileno(output.file), &all.output);

@@ -2,12 +2,15 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
-enum { MAX_TYPO_SLIPS = 2 };
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *summary;
+    bool starts_programs; /* Which inherit how signals are handled. */
 } command;
 
 static const command commands[] = {
@@ -15,9 +18,9 @@ static const command commands[] = {
     {"ps", command_ps, "the JVMs on this machine, containers included"},
     {"explain", command_explain, "why a JVM crashed or hangs, and what to do next"},
     {"pack", command_pack, "a small bundle of a process or a core, to send to someone"},
-    {"run", command_run, "run a command, and catch its JVM's crash or hang"},
+    {"run", command_run, "run a command, and catch its JVM's crash or hang", true},
     {"catch", command_catch, "take a core on standard input, as from core_pattern"},
-    {"bisect", command_bisect, "find the method that the JIT compiles wrongly"},
+    {"bisect", command_bisect, "find the method that the JIT compiles wrongly", true},
 };
 
 static void print_help(FILE *out) {
@@ -47,7 +50,7 @@ static const command *command_named(const char *name, size_t allowed_slips) {
 
 static int refuse(const char *word) {
     int pid;
-    const command *near = command_named(word, MAX_TYPO_SLIPS);
+    const command *near = command_named(word, CLI_MAX_TYPO_SLIPS);
     if (cli_is_pid(word, &pid) || strpbrk(word, "./"))
         cli_note("'%s' is no command. Did you mean 'jaywalk stack %s'?", word, word);
     else if (near)
@@ -58,7 +61,16 @@ static int refuse(const char *word) {
     return EXIT_USAGE;
 }
 
+/* One of our own files would take a closed stream's number, and messages would go into it. What holds the number can be
+ * neither read nor written, and is not inherited. */
+static void reserve_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv) {
+    reserve_closed_streams();
     setvbuf(stderr, NULL, _IOLBF, 0);
     if (argc < 2) {
         print_help(stderr);
@@ -70,6 +82,8 @@ int main(int argc, char **argv) {
         return asked ? asked->run(2, (char *[]){argv[2], "--help", NULL}) : refuse(argv[2]);
     }
     const command *chosen = command_named(word, 0);
+    if (chosen && !chosen->starts_programs)
+        signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like any other. */
     if (chosen)
         return chosen->run(argc - 1, argv + 1);
     if (jw_equals(word, "--help") || jw_equals(word, "-h") || jw_equals(word, "help"))
@@ -78,5 +92,5 @@ int main(int argc, char **argv) {
         printf("jaywalk %s\n", jw_version());
     else
         return refuse(word);
-    return cli_finish(cli_output_close(&(cli_output){stdout, "standard output"}, NULL));
+    return cli_finish(cli_flush(NULL));
 }

@@ -1,4 +1,4 @@
-/* Errors, warnings and progress, on standard error. */
+/* Errors, warnings and remarks, on standard error. */
 #include "base/text.h"
 #include "cli/cli.h"
 
@@ -8,10 +8,13 @@
 
 enum { COMPARED_LETTERS = 64 };
 
+bool cli_is_terminal(FILE *file) {
+    return !jw_equals(getenv("TERM"), "dumb") && isatty(fileno(file));
+}
+
 jw_terminal cli_terminal(FILE *file) {
     const char *no_colour = getenv("NO_COLOR");
-    bool refused = (no_colour && *no_colour) || jw_equals(getenv("TERM"), "dumb");
-    return (jw_terminal){file, !refused && isatty(fileno(file))};
+    return (jw_terminal){file, !(no_colour && *no_colour) && cli_is_terminal(file)};
 }
 
 int cli_finish(jw_error *error) {

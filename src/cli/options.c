@@ -1,11 +1,12 @@
 /* Parses a command's options from its table, which also makes its --help. */
+#include "base/text.h"
 #include "cli/cli.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 24, MAX_TYPO_SLIPS = 2 };
+enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 24 };
 
 static const cli_option help_option = {"help", 'h', NULL, "show this help"};
 
@@ -82,7 +83,7 @@ static _Noreturn void show_help(const cli_command *command, const option_table *
     printf("\n\n%s\n\nOptions:\n", command->about);
     for (size_t i = 0; i < table->count; i++)
         print_option(table->all[i]);
-    exit(cli_finish(cli_output_close(&(cli_output){stdout, "standard output"}, NULL)));
+    exit(cli_finish(cli_flush(NULL)));
 }
 
 static int parse_choice(const cli_command *command, const cli_option *option, const char *value) {
@@ -122,6 +123,17 @@ static void store(const cli_command *command, const cli_option *option, const ch
         cli_usage_error(command, "--%s may be given at most %d times.", option->name, CLI_MAX_REPEATS);
 }
 
+static _Noreturn void refuse_word(const cli_command *command, const option_table *table, char *word) {
+    word[strcspn(word, "=")] = '\0';
+    for (size_t slips = 0; slips <= CLI_MAX_TYPO_SLIPS; slips++)
+        for (size_t i = 0; i < table->count; i++)
+            if (jw_starts_with(table->all[i]->name, word + 2) ||
+                cli_slips_between(word + 2, table->all[i]->name) == slips)
+                cli_usage_error(command, "%s has no option %s. Did you mean --%s?", command->name, word,
+                                table->all[i]->name);
+    cli_usage_error(command, "%s has no option %s.", command->name, word);
+}
+
 /* getopt leaves in `code` a known option's code, an unknown letter, or 0 for an unknown word. */
 static _Noreturn void refuse_option(const cli_command *command, const option_table *table, int code, char *word) {
     const cli_option *known = option_with_code(table, code);
@@ -129,13 +141,15 @@ static _Noreturn void refuse_option(const cli_command *command, const option_tab
         cli_usage_error(command, "--%s takes no value.", known->name);
     if (code)
         cli_usage_error(command, "%s has no option -%c.", command->name, code);
-    word[strcspn(word, "=")] = '\0';
-    for (size_t slips = 0; slips <= MAX_TYPO_SLIPS; slips++)
-        for (size_t i = 0; i < table->count; i++)
-            if (cli_slips_between(word + 2, table->all[i]->name) == slips)
-                cli_usage_error(command, "%s has no option %s. Did you mean --%s?", command->name, word,
-                                table->all[i]->name);
-    cli_usage_error(command, "%s has no option %s.", command->name, word);
+    refuse_word(command, table, word);
+}
+
+/* getopt takes the start of a name for the whole. A script that relied on that would break when an option is added. */
+static void refuse_abbreviation(const cli_command *command, const option_table *table, const cli_option *option,
+                                char **argv) {
+    char *word = argv[optarg == argv[optind - 1] ? optind - 2 : optind - 1];
+    if (strcspn(word + 2, "=") < strlen(option->name))
+        refuse_word(command, table, word);
 }
 
 static void check_operands(const cli_command *command, char **operands) {
@@ -151,12 +165,14 @@ static void check_operands(const cli_command *command, char **operands) {
 char **cli_parse(const cli_command *command, int argc, char **argv) {
     option_table table = {0};
     fill_table(&table, command);
-    for (int code; (code = getopt_long(argc, argv, table.shorts, table.longs, NULL)) != -1;) {
+    for (int code, index = -1; (code = getopt_long(argc, argv, table.shorts, table.longs, &index)) != -1; index = -1) {
         const cli_option *option = option_with_code(&table, code);
         if (code == ':')
             cli_usage_error(command, "%s needs a value.", argv[optind - 1]);
         if (!option)
             refuse_option(command, &table, optopt, argv[optind - 1]);
+        if (index >= 0)
+            refuse_abbreviation(command, &table, option, argv);
         if (option == &help_option)
             show_help(command, &table);
         store(command, option, optarg);

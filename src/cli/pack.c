@@ -1,33 +1,25 @@
 /* jaywalk pack: a bundle of a process or a core. */
 #include "pack/pack.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "explain/arguments.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PROGRESS_INTERVAL_NS (100 * JW_NS_PER_MS)
-
 typedef struct {
-    const char *output, *operand;
+    const char *output;
+    char **operands;
     cli_list lib_paths;
     jw_options options;
     jw_pack_options how;
-    uint64_t shown_ns; /* When progress was last shown. */
+    cli_status status;
 } request;
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool goes_to_stdout(const request *asked) {
-    return jw_equals(asked->output, "-") || is_same_file(asked->output, "/dev/stdout");
+    return jw_equals(asked->output, "-") || jw_is_same_file(asked->output, "-", STDOUT_FILENO);
 }
 
 static void parse(request *asked, int argc, char **argv) {
@@ -46,7 +38,7 @@ static void parse(request *asked, int argc, char **argv) {
         "environment. With --full it holds all of the process's memory.",
         options,
     };
-    asked->operand = *cli_parse(&command, argc, argv);
+    asked->operands = cli_parse(&command, argc, argv);
     asked->options.lib_paths = asked->lib_paths.items;
     if (!asked->output)
         cli_usage_error(&command, "name the bundle with -o FILE, such as -o crash.tar.gz.");
@@ -54,40 +46,24 @@ static void parse(request *asked, int argc, char **argv) {
         cli_usage_error(&command, "a bundle is not text. Name a file with -o, or redirect the output.");
 }
 
-/* Replaces the terminal's current line. */
-JW_PRINTF(1, 2) static void show_status(const char *format, ...) {
-    if (!isatty(STDERR_FILENO))
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("\r\033[K", stderr);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fflush(stderr);
+static void show_progress(void *status, uint64_t done, uint64_t total) {
+    if (cli_status_is_due(status) || done == total)
+        cli_status_show(status, "packed %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)", done / JW_MIB, total / JW_MIB,
+                        done * 100 / JW_MAX(total, 1));
 }
 
-static void show_progress(void *context, uint64_t done, uint64_t total) {
-    request *asked = context;
-    if (jw_now_ns() - asked->shown_ns < PROGRESS_INTERVAL_NS)
-        return;
-    asked->shown_ns = jw_now_ns();
-    show_status("jaywalk: packed %" PRIu64 " of %" PRIu64 " MiB (%" PRIu64 "%%)", done / JW_MIB, total / JW_MIB,
-                done * 100 / JW_MAX(total, 1));
-}
-
-static jw_error *open_target(const request *asked, jw_input **input, jw_target **target) {
+static jw_error *open_target(request *asked, jw_input **input, jw_target **target) {
     int pid;
-    if (cli_is_pid(asked->operand, &pid) && (kill(pid, 0) == 0 || access(asked->operand, F_OK) != 0))
+    if (cli_is_pid(asked->operands[0], &pid))
         return jw_target_open_pid(pid, &asked->options, target);
-    if (is_same_file(jw_equals(asked->operand, "-") ? "/dev/stdin" : asked->operand, asked->output))
-        return jw_fail(JW_ERROR_ARGUMENT, "%s is also the input. Choose another file for -o.", asked->output);
-    JW_TRY(jw_input_open(asked->operand, input));
+    JW_TRY(cli_spare_inputs(asked->output, asked->operands));
+    JW_TRY(jw_input_open(asked->operands[0], input));
     if (!jw_is_elf(jw_input_head(*input)))
         return jw_fail(JW_ERROR_FORMAT,
                        "%s is not a core, and pack takes a core or a process. A bundle or a text dump "
                        "can be sent as it is.",
-                       asked->operand);
-    show_status("jaywalk: reading the core...");
+                       jw_input_path(*input));
+    cli_status_show(&asked->status, "reading the core...");
     return jw_target_open_core(*input, &asked->options, target);
 }
 
@@ -121,16 +97,15 @@ int command_pack(int argc, char **argv) {
     request asked = {.options = JW_OPTIONS_INIT};
     parse(&asked, argc, argv);
     asked.how.progress = show_progress;
-    asked.how.context = &asked;
-    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like any other. */
+    asked.how.context = &asked.status;
     jw_input *input = NULL;
     jw_target *target = NULL;
     jw_snapshot *snapshot = NULL;
     jw_error *error = open_target(&asked, &input, &target);
-    show_status("jaywalk: walking the stacks...");
+    cli_status_show(&asked.status, "walking the stacks...");
     if (!error)
         error = jw_pack(target, &asked.options, &asked.how, asked.output, &snapshot);
-    show_status("%s", "");
+    cli_status_clear(&asked.status);
     if (!error)
         report(&asked, snapshot, jw_target_about(target)->executable);
     jw_snapshot_free(snapshot);

@@ -82,7 +82,7 @@ int command_ps(int argc, char **argv) {
     enum { TEXT, JSON };
     static const char *const formats[] = {[TEXT] = "text", [JSON] = "json", NULL};
     int format = TEXT;
-    const cli_option options[] = {{"format", 'f', NULL, "how to print the list", .choice = &format, .choices = formats},
+    const cli_option options[] = {{"format", 0, NULL, "how to print the list", .choice = &format, .choices = formats},
                                   {0}};
     cli_parse(&(cli_command){"ps", NULL, "Lists the JVMs on this machine, those in containers included.", options},
               argc, argv);
@@ -91,5 +91,5 @@ int command_ps(int argc, char **argv) {
     jw_error *error = jw_list_jvms(&arena, &jvms);
     if (!error)
         error = format == JSON ? print_json(&jvms) : print_table(&arena, &jvms);
-    return cli_finish(cli_output_close(&(cli_output){stdout, "standard output"}, error));
+    return cli_finish(cli_flush(error));
 }

@@ -40,10 +40,7 @@ static void print_capture(const jw_capture *capture) {
 
 /* A service often runs in a folder that it cannot write. */
 static const char *default_folder(void) {
-    const char *temporary = getenv("TMPDIR");
-    if (access(".", W_OK) == 0)
-        return ".";
-    return temporary && *temporary ? temporary : "/tmp";
+    return access(".", W_OK) == 0 ? "." : jw_temporary_folder();
 }
 
 /* Dies of the same signal, but leaves no core of our own. The first process of a container cannot, and returns. */

@@ -235,6 +235,6 @@ int command_stack(int argc, char **argv) {
     request asked = {.repeat = 1, .interval_ms = DEFAULT_INTERVAL_MS, .options = JW_OPTIONS_INIT};
     char **operands = parse(&asked, argc, argv);
     cli_output output;
-    jw_error *error = cli_output_open(asked.output, operands, 0666, &output);
+    jw_error *error = cli_output_open(asked.output, operands, &output);
     return cli_finish(error ? error : cli_output_close(&output, write_stacks(&asked, operands, output.file)));
 }

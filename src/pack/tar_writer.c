@@ -1,17 +1,12 @@
 #include "pack/tar_writer.h"
 
-#include "base/clock.h"
-#include "base/text.h"
 #include "target/backend.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
-#include <sys/stat.h>
+#include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { BLOCK_SIZE = 256 * 1024, PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700 };
@@ -38,68 +33,17 @@ static void check(jw_tar *tar, la_ssize_t status) {
         fail_to_write(tar, archive_errno(tar->archive));
 }
 
-/* ---- The file ---- */
-
-/* A file without a name leaves nothing behind even if we are killed. Where there is no such thing, `*name` is set. */
-static int create_beside(jw_tar *tar, const char *destination, const char **name) {
-    char *copy = (char *)jw_arena_copy(&tar->arena, destination);
-    char *pattern = (char *)jw_arena_format(&tar->arena, "%s.partial-XXXXXX", destination);
-    errno = ENOMEM;
-    if (tar->arena.exhausted)
-        return -1;
-    /* Giving it a name later takes /proc. */
-    int fd =
-        access("/proc/self/fd", F_OK) == 0 ? open(dirname(copy), O_TMPFILE | O_RDWR | O_CLOEXEC, PRIVATE_FILE) : -1;
-    if (fd < 0 && (fd = mkostemp(pattern, O_CLOEXEC)) >= 0)
-        *name = pattern;
-    return fd;
-}
-
-static int open_destination(jw_tar *tar) {
-    struct stat existing;
-    char resolved[PATH_MAX];
-    if (jw_equals(tar->path, "-"))
-        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (stat(tar->path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return open(tar->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    /* A link stays a link: the file that it leads to is replaced. */
-    tar->destination = jw_arena_copy(&tar->arena, realpath(tar->path, resolved) ? resolved : tar->path);
-    return create_beside(tar, tar->destination, &tar->draft);
-}
-
 int jw_tar_scratch_file(jw_tar *tar) {
-    const char *name = NULL, *folder = getenv("TMPDIR");
-    const char *place = tar->destination
-                            ? tar->destination
-                            : jw_arena_format(&tar->arena, "%s/jaywalk", folder && *folder ? folder : "/tmp");
-    int fd = tar->error ? -1 : create_beside(tar, place, &name);
+    int fd = jw_draft_scratch_file(&tar->draft);
     if (fd < 0)
         fail_to_write(tar, errno);
-    if (name)
-        unlink(name);
     return fd;
 }
 
-static bool put_in_place(jw_tar *tar) {
-    if (fsync(tar->fd) != 0 && errno != EINVAL)
-        return false;
-    if (!tar->draft) {
-        /* linkat will not replace a file, and rename needs a name. */
-        const char *draft = jw_arena_format(&tar->arena, "%s.partial-%" PRIx64, tar->destination, jw_now_ns());
-        if (linkat(AT_FDCWD, jw_arena_format(&tar->arena, "/proc/self/fd/%d", tar->fd), AT_FDCWD, draft,
-                   AT_SYMLINK_FOLLOW) != 0)
-            return false;
-        tar->draft = draft;
-    }
-    return rename(tar->draft, tar->destination) == 0;
-}
-
-/* ---- The archive ---- */
-
 void jw_tar_open(jw_tar *tar) {
-    tar->fd = open_destination(tar);
-    if (tar->fd < 0) {
-        fail_to_write(tar, errno);
+    int number = jw_draft_open(&tar->draft, tar->path, PRIVATE_FILE);
+    if (number) {
+        fail_to_write(tar, number);
         return;
     }
     tar->archive = archive_write_new();
@@ -112,23 +56,26 @@ void jw_tar_open(jw_tar *tar) {
     /* Gigabytes of heap take several times as long at the usual level. */
     check(tar, archive_write_set_filter_option(tar->archive, "gzip", "compression-level", tar->how->full ? "1" : "6"));
     check(tar, archive_write_set_bytes_in_last_block(tar->archive, 1));
-    check(tar, archive_write_open_fd(tar->archive, tar->fd));
+    check(tar, archive_write_open_fd(tar->archive, tar->draft.fd));
+}
+
+/* A crash may be followed by a reboot. */
+static void publish(jw_tar *tar) {
+    bool is_stored = !tar->draft.destination || fsync(tar->draft.fd) == 0 || errno == EINVAL;
+    int number = is_stored ? jw_draft_publish(&tar->draft) : errno;
+    if (number)
+        fail_to_write(tar, number);
 }
 
 jw_error *jw_tar_finish(jw_tar *tar) {
-    jw_tar_fail(tar, jw_arena_check(&tar->arena));
     if (!tar->error)
         check(tar, archive_write_close(tar->archive));
     if (tar->error && tar->archive)
         archive_write_fail(tar->archive); /* Or it would pad the unfinished member to its size. */
     archive_write_free(tar->archive);
-    if (!tar->error && tar->destination && !put_in_place(tar))
-        fail_to_write(tar, errno);
-    if (tar->error && tar->draft)
-        unlink(tar->draft);
-    if (tar->fd >= 0)
-        close(tar->fd);
-    jw_arena_free(&tar->arena);
+    if (!tar->error)
+        publish(tar);
+    jw_draft_close(&tar->draft);
     return tar->error;
 }
 

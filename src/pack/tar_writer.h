@@ -1,6 +1,7 @@
 /* Writes a .tar.gz that is private to its owner, and appears whole or not at all. */
 #pragma once
 
+#include "base/draft.h"
 #include "pack/pack.h"
 
 /* Start from {.path = path, .how = how}. The first failure is kept for jw_tar_finish, and what follows it is
@@ -10,11 +11,8 @@ typedef struct {
     const jw_pack_options *how;
     uint64_t expected, done; /* Bytes of the files to copy, for progress. */
     jw_error *error;
-    jw_arena arena;
     struct archive *archive;
-    int fd;
-    const char *destination; /* NULL for a device or a pipe, which is written directly. */
-    const char *draft;       /* NULL while the file has no name. */
+    jw_draft draft;
 } jw_tar;
 
 void jw_tar_open(jw_tar *tar);

@@ -2,7 +2,6 @@
 #include "supervise/watcher.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -61,15 +60,6 @@ static jw_error *wait_for_end(relay *self) {
     return NULL;
 }
 
-/* If a standard stream is closed, one of our own files would take its number, and messages would go there. */
-static void fill_closed_streams(void) {
-    int fd;
-    while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
-        continue;
-    if (fd >= 0)
-        close(fd);
-}
-
 jw_error *jw_supervise(const jw_supervision *supervision, jw_outcome *outcome) {
     jw_inheritance inheritance;
     sigset_t all;
@@ -78,7 +68,6 @@ jw_error *jw_supervise(const jw_supervision *supervision, jw_outcome *outcome) {
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance.on_child);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* To inherit the command, should the watcher be killed. */
 
-    fill_closed_streams();
     int ends[2];
     relay self = {.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK)};
     if (self.signals < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) || (self.watcher = fork()) < 0)

@@ -31,6 +31,7 @@ typedef struct {
     bool timed_out;
 } jw_outcome;
 
-/* Takes over the calling process, which must have one thread: blocks every signal, and closes every file but standard
- * error. A command that cannot be started is a warning, and exits with 126 or 127 as in a shell. */
+/* Takes over the calling process, which must have one thread, and descriptors 0 to 2 in use: blocks every signal, and
+ * closes every file but standard error. A command that cannot be started is a warning, and exits with 126 or 127 as
+ * in a shell. */
 JW_MUST_USE jw_error *jw_supervise(const jw_supervision *supervision, jw_outcome *outcome);

@@ -2,6 +2,8 @@
 
 import json
 import os
+import pty
+import select
 import shlex
 import shutil
 import signal
@@ -113,6 +115,18 @@ def test_what_a_run_leaves_running_is_ended_with_it(tmp_path):
     assert bisect([daemon], "--max-runs", 2)["verdict"] == "no-failure"
     assert len(lines_in(tmp_path / "pids")) == 2
     assert not any_alive(tmp_path / "pids")
+
+
+def test_a_terminal_shows_the_progress_while_a_run_is_under_way(tmp_path):
+    hangs_next = script(tmp_path / "test", "[ -e started ] && exec sleep 600; touch started")
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen([JAYWALK, "bisect", "--", hangs_next], stderr=theirs, env=environment) as search:
+        shown = os.read(ours, 4096) if select.select([ours], [], [], 60)[0] else b""
+        search.kill()
+    os.close(ours)
+    os.close(theirs)
+    assert b"run 1, measuring the failure rate" in shown
 
 
 def test_endless_output_is_ended_by_the_timeout():

@@ -1,5 +1,6 @@
 """What every command shares: help, wrong usage, and -o."""
 
+import contextlib
 import os
 import pty
 import re
@@ -9,6 +10,7 @@ import subprocess
 
 import pytest
 
+from support.processes import wait_until
 from support.product import JAYWALK, jaywalk
 from support.sketch import java, save, snapshot, thread
 
@@ -39,6 +41,9 @@ def test_the_version_is_printed():
         (["4242"], "Did you mean 'jaywalk stack 4242'?"),
         (["stack"], "stack needs PID"),
         (["stack", "--fromat=json", "x"], "Did you mean --format?"),
+        (["stack", "--form", "json", "x"], "no option --form. Did you mean --format?"),
+        (["stack", "x", "--java"], "no option --java. Did you mean --java-only?"),
+        (["stack", "--rep=2", "x"], "Did you mean --repeat?"),
         (["stack", "-z", "x"], "no option -z"),
         (["stack", "--format", "xml", "x"], "takes text|jstack|javacore|json|folded|html, not 'xml'"),
         (["stack", "x", "--thread"], "--thread needs a value"),
@@ -87,7 +92,6 @@ def test_an_existing_file_survives_when_there_is_no_result(tmp_path):
 
 def test_an_existing_file_survives_a_failed_write(saved, tmp_path):
     def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
 
     (tmp_path / "out").write_text("old")
@@ -96,6 +100,41 @@ def test_an_existing_file_survives_a_failed_write(saved, tmp_path):
     assert (done.returncode, "File too large" in done.stderr) == (1, True)
     assert (tmp_path / "out").read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_command_that_is_killed_leaves_no_partial_file(tmp_path):
+    with subprocess.Popen([JAYWALK, "explain", "-o", tmp_path / "out", "-"], stdin=subprocess.PIPE) as waiting:
+        wait_until(lambda: has_opened_a_file_in(waiting.pid, tmp_path))
+        waiting.send_signal(signal.SIGKILL)
+    assert list(tmp_path.iterdir()) == []
+
+
+def has_opened_a_file_in(pid, folder):
+    with contextlib.suppress(FileNotFoundError):
+        return any(os.readlink(entry).startswith(str(folder)) for entry in os.scandir(f"/proc/{pid}/fd"))
+    return False
+
+
+def test_with_standard_error_closed_no_warning_gets_into_the_result(saved, tmp_path):
+    line = f"{JAYWALK} stack -o {tmp_path}/out {tmp_path}/missing {saved} 2>&-"
+    subprocess.run(line, shell=True, check=True)
+    assert (tmp_path / "out").read_text(encoding="utf-8") == jaywalk("stack", saved).stdout
+
+
+def test_a_new_file_obeys_the_umask_and_may_have_the_longest_name(saved, tmp_path):
+    out = tmp_path / ("x" * 255)
+    subprocess.run([JAYWALK, "stack", "-o", out, saved], umask=0o027, check=True)
+    assert out.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("command", ["stack", "explain"])
+def test_digits_that_are_no_process_name_a_file_or_a_folder(saved, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    date = tmp_path / "20260131"  # Above the highest pid.
+    if command == "explain":
+        date.mkdir()
+    saved.rename(date / "dump" if date.is_dir() else date)
+    assert "99" in jaywalk(command, date.name).stdout
 
 
 def test_a_full_disk_and_a_missing_folder_are_reported(saved, tmp_path):

@@ -125,7 +125,7 @@ def test_a_full_disk_is_named(subject):
 
 def test_pack_does_not_write_over_its_core(subject):
     core = subject.crash()
-    assert "is also the input" in jaywalk("pack", "-o", core, core, status=1).stderr
+    assert "is also an input" in jaywalk("pack", "-o", core, core, status=1).stderr
     assert stack(core)["source"] == "core"
 
 
