@@ -1,8 +1,9 @@
 /* libjaywalk: what a JVM was doing, read from outside it.
  *
  * Open a source, take a snapshot of it, then read, write or explain the snapshot. The library neither prints nor
- * exits, and has no global state: different objects may be used from different threads at once. Every string that
- * it returns is valid UTF-8. Later releases only add: functions, enum values, and fields at a struct's end. */
+ * exits, and has no global state: different objects may be used from different threads at once. Every string of a
+ * snapshot or a report is valid UTF-8. Later releases only add: functions, enum values, flags, and fields at a struct's
+ * end. So expect values that are not listed here, and leave the making of a jw_frame to the library. */
 #ifndef JAYWALK_H
 #define JAYWALK_H
 
@@ -37,13 +38,14 @@ typedef enum {
 } jw_error_kind;
 
 JW_API jw_error_kind jw_error_code(const jw_error *error);
-/* Names the thing, the cause and the way out. */
+/* Names the thing, the cause and the way out. It quotes paths and names byte for byte, control characters included. */
 JW_API const char *jw_error_message(const jw_error *error);
 JW_API void jw_error_free(jw_error *error);
 
 /* ---- Sources ---- */
 
-/* Start from JW_OPTIONS_INIT. What the pointers lead to must outlive the source. */
+/* Start from JW_OPTIONS_INIT. What the pointers lead to must outlive the source. An option that is set, and that the
+ * library is too old to know, is a JW_ERROR_ARGUMENT. */
 typedef struct {
     size_t size;                  /* sizeof(jw_options), so that the struct can grow. */
     const char *sysroot;          /* A folder that stands for the root of the machine that a core came from. */
@@ -52,17 +54,23 @@ typedef struct {
     bool rolling;                 /* Stop one thread at a time. */
     bool debuginfod;              /* Allow downloads of debug info from $DEBUGINFOD_URLS. */
     bool all_debug_info;          /* Read the JVM's and the C library's debug info too, which is slow. */
+    bool reserved[5];             /* For later options. As padding, it would hold whatever the caller's stack did. */
 } jw_options;
 
 #define JW_OPTIONS_INIT                                                                                                \
-    { sizeof(jw_options), NULL, NULL, NULL, false, false, false }
+    {                                                                                                                  \
+        sizeof(jw_options), NULL, NULL, NULL, false, false, false, {                                                   \
+            false                                                                                                      \
+        }                                                                                                              \
+    }
 
 typedef struct jw_source jw_source;
 typedef struct jw_snapshot jw_snapshot;
 
 /* `options` may be NULL. Opening a process does not stop it. */
 JW_API jw_error *jw_open_pid(int pid, const jw_options *options, jw_source **source);
-/* Opens a core, a bundle, saved JSON or a text dump, compressed or not. The content tells which. */
+/* Opens a core, a bundle, saved JSON or a text dump, compressed or not. The content tells which. "-" is
+ * standard input. */
 JW_API jw_error *jw_open_path(const char *path, const jw_options *options, jw_source **source);
 JW_API void jw_close(jw_source *source);
 /* Whether it is a process, and so never runs out of snapshots. */
@@ -198,7 +206,7 @@ enum {
     JW_WRITE_COLOUR = 2, /* In text, use a terminal's colours. */
 };
 
-/* `flags` is 0 or a sum of JW_WRITE_ values. Flushes `out`, and reports a failed write. */
+/* `flags` is 0 or a sum of JW_WRITE_ values; any other is an error. Flushes `out`, and reports a failed write. */
 JW_API jw_error *jw_snapshot_write(const jw_snapshot *snapshot, jw_format format, unsigned flags, FILE *out);
 
 /* Writes several samples as one result: text and HTML show the last one and which threads moved, the folded format sums

@@ -20,15 +20,23 @@ const char *jw_version(void) {
     return JW_VERSION;
 }
 
-/* A caller built against an earlier header has fewer options, and the rest stay zero. */
-static jw_source *new_source(const jw_options *options) {
-    jw_source *source = calloc(1, sizeof *source);
-    if (!source)
+/* Later options go after these, or in `reserved`. Padding is not cleared, so the struct must end with none. */
+#define KNOWN_OPTIONS_SIZE offsetof(jw_options, reserved)
+_Static_assert(KNOWN_OPTIONS_SIZE + sizeof(((jw_options *)NULL)->reserved) == sizeof(jw_options), "no padding");
+
+static jw_error *take_options(jw_source *source, const jw_options *options) {
+    source->options = (jw_options)JW_OPTIONS_INIT;
+    if (!options)
         return NULL;
-    if (options)
-        memcpy(&source->options, options, JW_MIN(options->size, sizeof *options));
+    if (options->size < KNOWN_OPTIONS_SIZE)
+        return jw_fail(JW_ERROR_ARGUMENT, "the options have no size. Start them from JW_OPTIONS_INIT.");
+    for (size_t at = KNOWN_OPTIONS_SIZE; at < options->size; at++)
+        if (((const uint8_t *)options)[at])
+            return jw_fail(JW_ERROR_ARGUMENT, "an option is set that libjaywalk %s does not have. Upgrade it.",
+                           jw_version());
+    memcpy(&source->options, options, KNOWN_OPTIONS_SIZE);
     source->options.size = sizeof *options;
-    return source;
+    return NULL;
 }
 
 static jw_error *hand_over(jw_source *opened, jw_error *error, jw_source **source) {
@@ -38,12 +46,14 @@ static jw_error *hand_over(jw_source *opened, jw_error *error, jw_source **sourc
     return error;
 }
 
-static jw_error *open_process(jw_source *source, int pid) {
+static jw_error *open_process(jw_source *source, int pid, const jw_options *options) {
+    JW_TRY(take_options(source, options));
     JW_TRY(jw_target_open_pid(pid, &source->options, &source->target));
     return jw_walker_open(source->target, &source->options, &source->walker);
 }
 
-static jw_error *open_file(jw_source *source, const char *path) {
+static jw_error *open_file(jw_source *source, const char *path, const jw_options *options) {
+    JW_TRY(take_options(source, options));
     JW_TRY(jw_input_open(path, &source->input));
     if (jw_is_bundle(jw_input_head(source->input)))
         return jw_bundle_snapshot(source->input, &source->stored);
@@ -54,13 +64,13 @@ static jw_error *open_file(jw_source *source, const char *path) {
 }
 
 jw_error *jw_open_pid(int pid, const jw_options *options, jw_source **source) {
-    jw_source *opened = new_source(options);
-    return hand_over(opened, opened ? open_process(opened, pid) : jw_fail_no_memory(), source);
+    jw_source *opened = calloc(1, sizeof *opened);
+    return hand_over(opened, opened ? open_process(opened, pid, options) : jw_fail_no_memory(), source);
 }
 
 jw_error *jw_open_path(const char *path, const jw_options *options, jw_source **source) {
-    jw_source *opened = new_source(options);
-    return hand_over(opened, opened ? open_file(opened, path) : jw_fail_no_memory(), source);
+    jw_source *opened = calloc(1, sizeof *opened);
+    return hand_over(opened, opened ? open_file(opened, path, options) : jw_fail_no_memory(), source);
 }
 
 void jw_close(jw_source *source) {
@@ -92,7 +102,5 @@ jw_error *jw_snapshot_take(jw_source *source, jw_snapshot **snapshot) {
 }
 
 jw_error *jw_snapshot_join(jw_snapshot *native, const jw_snapshot *javacore) {
-    if (!jw_snapshot_lacks_java(native))
-        return jw_fail(JW_ERROR_ARGUMENT, "only an OpenJ9 core or process can be joined with a javacore.");
     return jw_snapshot_join_java(native, javacore);
 }

@@ -97,6 +97,8 @@ static jw_error *start(jw_series *series, jw_format format, unsigned flags, FILE
     *series = (jw_series){format, flags & JW_WRITE_ALL, {out, format == JW_FORMAT_TEXT && flags & JW_WRITE_COLOUR}};
     if ((size_t)format >= JW_COUNT(formats))
         return jw_fail(JW_ERROR_ARGUMENT, "libjaywalk %s has no format %d.", jw_version(), (int)format);
+    if (flags & ~(unsigned)(JW_WRITE_ALL | JW_WRITE_COLOUR))
+        return jw_fail(JW_ERROR_ARGUMENT, "libjaywalk %s does not have all of the flags 0x%x.", jw_version(), flags);
     return NULL;
 }
 

@@ -116,6 +116,21 @@ TEST(a_missing_file_is_an_error_and_no_source) {
     assert_null(source);
 }
 
+TEST(options_that_the_library_cannot_honour_are_refused) {
+    jw_source *source;
+    assert_fails(jw_open_path("/no/such/file", &(jw_options){.sysroot = "/"}, &source), JW_ERROR_ARGUMENT);
+    struct {
+        jw_options known;
+        const char *added;
+    } later = {JW_OPTIONS_INIT, NULL};
+    later.known.size = sizeof later;
+    assert_fails(jw_open_path("/no/such/file", &later.known, &source), JW_ERROR_NOT_FOUND);
+    later.added = "set";
+    assert_fails(jw_open_path("/no/such/file", &later.known, &source), JW_ERROR_ARGUMENT);
+    jw_series *series;
+    assert_fails(jw_series_open(JW_FORMAT_TEXT, 1u << 20, stdout, &series), JW_ERROR_ARGUMENT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_and_frames_can_be_read),
@@ -123,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_report_outlives_its_snapshot),
         cmocka_unit_test(every_format_is_written_and_reports_a_full_disk),
         cmocka_unit_test(a_missing_file_is_an_error_and_no_source),
+        cmocka_unit_test(options_that_the_library_cannot_honour_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
