@@ -3,17 +3,19 @@
 import gzip
 import json
 import random
+import re
 import subprocess
 import tarfile
+import zlib
 from pathlib import Path
 
 import pytest
 
-from support.product import BUILD, JAYWALK, assert_in_order, stack, thread_named
+from support.product import BUILD, JAYWALK, frame_names, stack
+from support.texts import SAMPLES
 
-# Made by jaywalk 0.1.0 from the jni-crash scenario. It must never be made again.
+# Made by jaywalk 0.1.0, as format-1.c says. It must never be made again.
 FORMAT_1 = Path(__file__).with_name("format-1.tar.gz")
-CRASHED_FRAMES = ["parse_header", "Java_demo_Codec_decode", "demo.Codec.decode", "java.lang.Thread.run"]
 
 
 def members():
@@ -64,15 +66,27 @@ def refusal(attempt):
 
 def test_a_bundle_of_format_1_opens_whole():
     snapshot, stored = stack(FORMAT_1), json.loads(members()["snapshot.json"])
-    assert_in_order(thread_named(snapshot, "worker"), CRASHED_FRAMES)
+    assert frame_names(snapshot["threads"][0]) == ["parse_header", "decode", "serve", "begin"]
+    assert (snapshot["crash"]["signal"], snapshot["crash"]["address"]) == ("SIGSEGV", "0x8")
     for thread, original in zip(snapshot["threads"], stored["threads"], strict=True):
         for frame, was in zip(thread["frames"], original["frames"], strict=True):
             assert frame.items() >= was.items()
 
 
+def test_a_bundle_of_format_1_gives_the_java_threads_that_it_stores(attempt):
+    """The sample is of no JVM, so the sample of saved JSON takes the place of its snapshot."""
+    saved = SAMPLES / "saved_json/schema-1.json"
+    text, listed = saved.read_bytes(), json.loads(members()["manifest.json"])["members"]
+    contents = with_manifest(members=listed | {"snapshot.json": {"size": len(text), "crc32": zlib.crc32(text)}})
+    snapshot = json.loads(attempt(archive_of(contents | {"snapshot.json": text})).stdout)
+    assert snapshot == stack(saved) | {"source": "bundle"}
+    assert any(frame["kind"] == "java" for thread in snapshot["threads"] for frame in thread["frames"])
+
+
 def test_a_bundle_of_format_1_can_be_walked_again():
     again = subprocess.run([BUILD / "tests/tool_rewalk", FORMAT_1], capture_output=True, check=True).stdout
-    assert_in_order(json.loads(again)["threads"][0], CRASHED_FRAMES[:2])
+    walks = [(frame_names(thread), thread["complete"]) for thread in json.loads(again)["threads"]]
+    assert walks == [(["parse_header", "serve", "begin"], True), (["rest", "sleeper"], True)]
 
 
 def test_a_bundle_opens_after_it_was_unpacked_and_packed_again(attempt):
@@ -109,7 +123,7 @@ def test_endless_padding_is_refused(refusal):
 def test_a_changed_missing_or_repeated_member_is_named(refusal, name):
     contents = members()
     assert f"holds {name} twice" in refusal(archive_of(contents, entry(name, contents[name])))
-    assert f"{name} does not match" in refusal(archive_of(contents | {name: contents[name].replace(b"1", b"2", 1)}))
+    assert f"{name} does not match" in refusal(archive_of(contents | {name: contents[name][::-1]}))
     del contents[name]
     assert f"{name} is missing" in refusal(archive_of(contents))
 
@@ -121,7 +135,7 @@ def test_another_tar_archive_is_said_to_be_none(refusal):
 def test_a_bundle_cut_anywhere_is_refused(refusal):
     whole = FORMAT_1.read_bytes()
     for size in (20, 200, 600, *range(1000, len(whole), len(whole) // 20), len(whole) - 9, len(whole) - 1):
-        assert "truncated" in refusal(whole[:size])
+        assert re.search("truncated|ends early", refusal(whole[:size]))
 
 
 def test_a_flipped_bit_never_gives_a_different_result(attempt):
