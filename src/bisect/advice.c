@@ -8,7 +8,7 @@ enum {
     MAX_TRIES = 8, /* At a workaround. Each has its share of the risk. */
 };
 
-static const char *rule_for(jw_search *search, jw_rule rule, const jw_method *method) {
+static const char *rule_for(jw_search *search, jw_method_rule rule, const jw_method *method) {
     return search->dialect->spell_rule(search->arena, search->result->tier, rule, method);
 }
 

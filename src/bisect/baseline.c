@@ -73,7 +73,7 @@ static jw_tally judge(jw_search *search, const history *runs) {
         search->normal_failure = jw_equals(chosen->failure, JW_FAILURE_MATCH) ? normal_failure(runs) : NULL;
     }
     JW_EACH (run, runs) {
-        jw_outcome outcome = jw_outcome_of(search, run);
+        jw_run_outcome outcome = jw_outcome_of(search, run);
         jw_tally_add(&tally, outcome);
         logged_passes += run->survey && outcome == JW_RUN_PASSED;
     }

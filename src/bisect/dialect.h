@@ -5,7 +5,7 @@
 #include "bisect/lab.h"
 #include "snapshot/snapshot.h"
 
-typedef enum { JW_RULE_ONLY, JW_RULE_EXCLUDE, JW_RULE_DONT_INLINE } jw_rule;
+typedef enum { JW_RULE_ONLY, JW_RULE_EXCLUDE, JW_RULE_DONT_INLINE } jw_method_rule;
 
 typedef struct {
     jw_tier tier;
@@ -39,7 +39,7 @@ struct jw_dialect {
     /* Single arguments that each turn off one of the tier's optimisations. */
     void (*list_switches)(jw_arena *arena, const jw_survey *vm, jw_tier tier, const jw_strings *intrinsics,
                           jw_strings *options);
-    const char *(*spell_rule)(jw_arena *arena, jw_tier tier, jw_rule rule, const jw_method *method);
+    const char *(*spell_rule)(jw_arena *arena, jw_tier tier, jw_method_rule rule, const jw_method *method);
     /* The options as the VM needs them: unlocked, or merged. */
     const char *(*complete)(jw_arena *arena, const jw_survey *vm, const char *options);
 

@@ -59,7 +59,7 @@ size_t jw_width(const jw_search *search) {
     return limit ? JW_MAX(JW_MIN(width, limit - search->result->runs), 1) : width;
 }
 
-jw_outcome jw_outcome_of(const jw_search *search, const jw_observation *seen) {
+jw_run_outcome jw_outcome_of(const jw_search *search, const jw_observation *seen) {
     if (seen->refused && !search->always_refuses)
         return JW_RUN_OTHER;
     if (!seen->failure || jw_equals(seen->failure, search->normal_failure))

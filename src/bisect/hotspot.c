@@ -16,7 +16,7 @@ static const char *pattern_of(jw_arena *arena, const jw_method *method) {
     return jw_method_pattern(arena, JW_VM_HOTSPOT, method->name, NULL);
 }
 
-static const char *spell_rule(jw_arena *arena, __attribute__((unused)) jw_tier tier, jw_rule rule,
+static const char *spell_rule(jw_arena *arena, __attribute__((unused)) jw_tier tier, jw_method_rule rule,
                               const jw_method *method) {
     return jw_arena_format(arena, COMMAND "%s,%s", rule_names[rule], pattern_of(arena, method));
 }
@@ -30,7 +30,9 @@ static void write_commands(jw_arena *arena, FILE *out, const jw_trial *trial, co
         bool allowed = i < trial->allowed;
         if (trial->scope == (allowed ? JW_SCOPE_EXCLUDING : JW_SCOPE_ONLY))
             continue;
-        jw_rule rule = allowed ? JW_RULE_ONLY : trial->scope == JW_SCOPE_STRICT ? JW_RULE_DONT_INLINE : JW_RULE_EXCLUDE;
+        jw_method_rule rule = allowed                           ? JW_RULE_ONLY
+                              : trial->scope == JW_SCOPE_STRICT ? JW_RULE_DONT_INLINE
+                                                                : JW_RULE_EXCLUDE;
         fprintf(out, "%s%s,%s%s", before, rule_names[rule], pattern_of(arena, trial->methods[i]), after);
     }
 }

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <math.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -180,6 +181,15 @@ static bool read_run(jw_journal *journal, json_t *record) {
     return !survey || run->seen.survey;
 }
 
+static bool agree_on(const json_t *header, const json_t *other, const char *key) {
+    return json_equal(json_object_get(header, key), json_object_get(other, key));
+}
+
+/* It was written with fewer digits than a double has. */
+static bool has_timeout(const json_t *header, double timeout) {
+    return fabs(json_number_value(json_object_get(header, "timeout")) - timeout) <= timeout * 1e-12;
+}
+
 static jw_error *check_subject(const jw_journal *journal, const json_t *header, const jw_journal_subject *subject) {
     json_int_t format = json_integer_value(json_object_get(header, FORMAT_FIELD));
     if (format < 1)
@@ -188,12 +198,10 @@ static jw_error *check_subject(const jw_journal *journal, const json_t *header, 
         return jw_fail(JW_ERROR_FORMAT, "%s is a journal of format %lld. Resume it with a later jaywalk.",
                        journal->path, format);
     json_t *ours = subject_json(subject);
-    double timeout = json_number_value(json_object_get(header, "timeout"));
-    const char *changed = !json_equal(json_object_get(header, "command"), json_object_get(ours, "command")) ? "command"
-                          : !json_equal(json_object_get(header, "fail_on"), json_object_get(ours, "fail_on"))
-                              ? "--fail-on"
-                          : timeout != subject->timeout ? "--timeout"
-                                                        : NULL;
+    const char *changed = !agree_on(header, ours, "command")       ? "command"
+                          : !agree_on(header, ours, "fail_on")     ? "--fail-on"
+                          : !has_timeout(header, subject->timeout) ? "--timeout"
+                                                                   : NULL;
     json_decref(ours);
     return changed ? jw_fail(JW_ERROR_ARGUMENT,
                              "%s is the journal of a search with another %s, which its first line gives. Use that "

@@ -9,9 +9,9 @@ typedef struct {
     size_t other; /* Ended in some other way, which shows nothing. */
 } jw_tally;
 
-typedef enum { JW_RUN_FAILED, JW_RUN_PASSED, JW_RUN_OTHER } jw_outcome;
+typedef enum { JW_RUN_FAILED, JW_RUN_PASSED, JW_RUN_OTHER } jw_run_outcome;
 
-static inline void jw_tally_add(jw_tally *tally, jw_outcome outcome) {
+static inline void jw_tally_add(jw_tally *tally, jw_run_outcome outcome) {
     tally->failed += outcome == JW_RUN_FAILED;
     tally->passed += outcome == JW_RUN_PASSED;
     tally->other += outcome == JW_RUN_OTHER;

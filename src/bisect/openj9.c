@@ -47,7 +47,7 @@ static const char *expression_of(jw_arena *arena, const jw_method *method) {
     return jw_arena_format(arena, "{%s}", pattern);
 }
 
-static const char *spell_rule(jw_arena *arena, jw_tier tier, jw_rule rule, const jw_method *method) {
+static const char *spell_rule(jw_arena *arena, jw_tier tier, jw_method_rule rule, const jw_method *method) {
     static const char *const compiling[] = {
         [JW_RULE_ONLY] = "limit", [JW_RULE_EXCLUDE] = "exclude", [JW_RULE_DONT_INLINE] = "dontInline"};
     const char *expression = expression_of(arena, method);

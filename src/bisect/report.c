@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "explain/arguments.h"
+#include "snapshot/names.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -114,8 +115,7 @@ static json_t *rate_json(jw_tally tally) {
 static json_t *vm_json(const jw_survey *vm) {
     if (!vm)
         return json_null();
-    return json_pack("{ss ss?}", "kind", vm->dialect->vm == JW_VM_OPENJ9 ? "openj9" : "hotspot", "version",
-                     vm->version);
+    return json_pack("{ss ss?}", "kind", jw_name_of(&jw_vm_names, vm->dialect->vm), "version", vm->version);
 }
 
 jw_error *jw_write_bisect_json(FILE *out, const jw_bisect_result *result) {
@@ -157,7 +157,7 @@ jw_error *jw_write_bisect_json(FILE *out, const jw_bisect_result *result) {
     for (size_t i = 0; i < JW_COUNT(fields); i++)
         failed |= json_object_set_new(all, fields[i].name, fields[i].value);
     if (!failed) {
-        json_dumpf(all, out, JSON_REAL_PRECISION(6));
+        json_dumpf(all, out, JSON_REAL_PRECISION(6) | JSON_ENSURE_ASCII); /* A terminal may show it. */
         putc('\n', out);
     }
     json_decref(all);

@@ -53,7 +53,7 @@ size_t jw_width(const jw_search *search);
 void jw_run(jw_search *search, const jw_trial *trials, size_t count, jw_observation *seen);
 /* Runs one trial as many times as fit at once. Returns how many that is. */
 size_t jw_repeat(jw_search *search, const jw_trial *trial, jw_observation *seen);
-jw_outcome jw_outcome_of(const jw_search *search, const jw_observation *seen);
+jw_run_outcome jw_outcome_of(const jw_search *search, const jw_observation *seen);
 jw_tally jw_tally_of(const jw_search *search, const jw_trial *trial);
 void jw_set_tally(jw_search *search, const jw_trial *trial, jw_tally tally);
 /* Whether the trial so often ends in another way that its passes say nothing. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "explain/arguments.h"
+#include "render/words.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -88,7 +89,7 @@ static void report(const request *asked, const jw_snapshot *snapshot, const char
     if (goes_to_stdout(asked) || stat(asked->output, &written) != 0)
         return;
     cli_note("wrote %s: %zu thread%s, %" PRIu64 " KiB.", asked->output, snapshot->threads.count,
-             snapshot->threads.count == 1 ? "" : "s", jw_align_up((uint64_t)written.st_size, JW_KIB) / JW_KIB);
+             jw_plural(snapshot->threads.count), jw_align_up((uint64_t)written.st_size, JW_KIB) / JW_KIB);
     if (asked->how.full)
         print_gdb_line(asked, executable);
 }

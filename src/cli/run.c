@@ -17,25 +17,25 @@ static void print_problem(const jw_error *problem) {
     cli_note("%s", jw_error_message(problem));
 }
 
-static jw_error *print_findings(const jw_capture *capture) {
+static jw_error *print_findings(const jw_casualty *jvm) {
     JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
     jw_terminal out = cli_terminal(stderr);
-    if (capture->timed_out)
-        JW_TRY(jw_write_text(&out, capture->snapshot, false));
+    if (jvm->timed_out)
+        JW_TRY(jw_write_text(&out, jvm->snapshot, false));
     jw_report report;
-    JW_TRY(jw_explain_snapshot(&arena, capture->snapshot, &report));
+    JW_TRY(jw_explain_snapshot(&arena, jvm->snapshot, &report));
     jw_write_report_text(stderr, &report, out.colour);
     return NULL;
 }
 
-static void print_capture(const jw_capture *capture) {
-    cli_note(capture->timed_out ? "time is up, and JVM %d is still running:" : "JVM %d crashed:", capture->pid);
-    if (capture->snapshot)
-        cli_finish(print_findings(capture));
-    if (capture->bundle)
-        cli_note("the bundle is %s", capture->bundle);
+static void print_casualty(const jw_casualty *jvm) {
+    cli_note(jvm->timed_out ? "time is up, and JVM %d is still running:" : "JVM %d crashed:", jvm->pid);
+    if (jvm->snapshot)
+        cli_finish(print_findings(jvm));
+    if (jvm->bundle)
+        cli_note("the bundle is %s", jvm->bundle);
     else
-        print_problem(capture->error);
+        print_problem(jvm->error);
 }
 
 /* A service often runs in a folder that it cannot write. */
@@ -59,7 +59,7 @@ static int end_like(int status) {
 }
 
 int command_run(int argc, char **argv) {
-    jw_supervision supervision = {.captured = print_capture, .warn = print_problem};
+    jw_supervision supervision = {.captured = print_casualty, .warn = print_problem};
     double timeout = 0;
     const cli_option options[] = {
         {"dir", 0, "DIR", "write bundles into DIR, not the current folder", .text = &supervision.folder},

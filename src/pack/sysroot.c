@@ -54,17 +54,23 @@ static const char *member_name(sysroot *root, const char *path) {
     return *top ? jw_arena_copy(&root->arena, name) : NULL;
 }
 
-/* Not the application's data files, which may be huge or private. */
-static bool is_wanted(jw_target *target, const jw_mapping *mapping) {
+static bool is_cds_archive(const jw_mapping *mapping) {
+    return jw_ends_with(mapping->path, ".jsa");
+}
+
+/* Not the application's data files, which may be huge or private, even if they are mapped as code. */
+static const jw_file *wanted_file(jw_target *target, const jw_mapping *mapping) {
     uint8_t head[JW_PAGE];
-    return jw_starts_with(mapping->path, "/") &&
-           ((mapping->executable && !mapping->writable) || jw_ends_with(mapping->path, ".jsa") ||
-            (!mapping->offset && jw_read_library_head(target, mapping, head)));
+    bool may_be_wanted =
+        jw_starts_with(mapping->path, "/") && ((mapping->executable && !mapping->writable) || is_cds_archive(mapping) ||
+                                               (!mapping->offset && jw_read_library_head(target, mapping, head)));
+    const jw_file *file = may_be_wanted ? jw_target_mapped_file(target, mapping) : NULL;
+    return file && (jw_is_elf(file->bytes) || is_cds_archive(mapping)) ? file : NULL;
 }
 
 static void list_files(sysroot *root) {
     JW_EACH (mapping, &jw_target_about(root->target)->mappings) {
-        const jw_file *file = is_wanted(root->target, mapping) ? jw_target_mapped_file(root->target, mapping) : NULL;
+        const jw_file *file = wanted_file(root->target, mapping);
         const char *name = file ? member_name(root, mapping->path) : NULL;
         if (name && take_name(root, name)) {
             JW_PUSH(&root->arena, &root->members, (member){name, file});

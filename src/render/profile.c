@@ -29,22 +29,22 @@ static const jw_function *function_named(jw_profile *profile, const char *name, 
     return function;
 }
 
-static jw_call *call_of(jw_profile *profile, const jw_call *caller, const jw_function *function) {
+static jw_call_node *call_of(jw_profile *profile, const jw_call_node *caller, const jw_function *function) {
     uint64_t key = (uint64_t)(caller ? caller->number : 0) << 32 | function->index;
-    jw_call *call = jw_map_get(&profile->calls_by_caller, key);
+    jw_call_node *call = jw_map_get(&profile->calls_by_caller, key);
     if (call)
         return call;
-    call = JW_NEW(&profile->arena, jw_call);
+    call = JW_NEW(&profile->arena, jw_call_node);
     if (!call || !JW_PUSH(&profile->arena, &profile->calls, call))
         return NULL;
-    *call = (jw_call){caller, function, profile->calls.count};
+    *call = (jw_call_node){caller, function, profile->calls.count};
     jw_map_put(&profile->arena, &profile->calls_by_caller, key, call);
     return call;
 }
 
 static void add_thread(jw_profile *profile, jw_arena *scratch, jw_map *functions_by_frame, const jw_thread *thread,
                        bool all) {
-    jw_call *call = NULL;
+    jw_call_node *call = NULL;
     for (size_t i = thread->frames.count; i--;) {
         if (!all && jw_is_plumbing(thread, i))
             continue;
@@ -77,7 +77,7 @@ jw_error *jw_write_folded(const jw_terminal *out, const jw_profile *profile) {
     JW_EACH (leaf, &profile->calls) {
         if (!(*leaf)->stacks)
             continue;
-        for (const jw_call *call = *leaf; call; call = call->caller)
+        for (const jw_call_node *call = *leaf; call; call = call->caller)
             JW_PUSH(&scratch, &names, call->function->name);
         while (names.count) {
             jw_put(out, JW_STYLE_PLAIN, names.items[--names.count]);

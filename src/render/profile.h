@@ -11,18 +11,18 @@ typedef struct {
     size_t index; /* In `functions`. */
 } jw_function;
 
-typedef struct jw_call {
-    const struct jw_call *caller; /* NULL for a thread's root. */
+typedef struct jw_call_node {
+    const struct jw_call_node *caller; /* NULL for a thread's root. */
     const jw_function *function;
     size_t number; /* From 1, in `calls`, where a caller comes before what it calls. */
     size_t stacks; /* That end here. */
-} jw_call;
+} jw_call_node;
 
 /* A zeroed one is empty. It holds no pointer into a snapshot. Free it with jw_arena_free(&profile.arena). */
 typedef struct {
     jw_arena arena;
     JW_VECTOR(jw_function *) functions;
-    JW_VECTOR(jw_call *) calls;
+    JW_VECTOR(jw_call_node *) calls;
     jw_dictionary functions_by_name;
     jw_map calls_by_caller;
 } jw_profile;

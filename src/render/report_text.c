@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "explain/arguments.h"
 #include "render/terminal.h"
+#include "render/words.h"
 #include "snapshot/names.h"
 
 enum { MAX_PATHS_SHOWN = 20 };
@@ -77,18 +78,22 @@ static void write_origin(const jw_terminal *out, const jw_finding *finding, cons
         write_workaround(out, report, "  its workaround: ");
 }
 
-/* A core says more than a log, and a whole log more than an excerpt. */
+static bool was_walked(const jw_report *report) {
+    return report->source == JW_SOURCE_LIVE || report->source == JW_SOURCE_CORE || report->source == JW_SOURCE_BUNDLE;
+}
+
+/* A walk says more than a log, and a whole log more than an excerpt or a console. */
+static bool says_more(const jw_report *report, const jw_report *other) {
+    if (was_walked(report) != was_walked(other))
+        return was_walked(report);
+    return report->evidence.count + report->stack.count > other->evidence.count + other->stack.count;
+}
+
 static const jw_finding *best_informed(const jw_finding_list *group) {
     const jw_finding *best = group->items[0];
-    JW_EACH (member, group) {
-        const jw_report *report = &(*member)->report;
-        bool is_richer =
-            report->source != best->report.source
-                ? report->source == JW_SOURCE_CORE || report->source == JW_SOURCE_BUNDLE
-                : report->evidence.count + report->stack.count > best->report.evidence.count + best->report.stack.count;
-        if (is_richer)
+    JW_EACH (member, group)
+        if (says_more(&(*member)->report, &best->report))
             best = *member;
-    }
     return best;
 }
 
@@ -108,8 +113,7 @@ static void write_group(const jw_terminal *out, const jw_finding_list *group) {
 
 static void write_overview(const jw_terminal *out, const jw_findings *findings) {
     size_t groups = findings->groups.count;
-    jw_put_line(out, JW_STYLE_BOLD, "%zu reports, %zu signature%s", findings->reports.count, groups,
-                groups == 1 ? "" : "s");
+    jw_put_line(out, JW_STYLE_BOLD, "%zu reports, %zu signature%s", findings->reports.count, groups, jw_plural(groups));
     JW_EACH (group, &findings->groups) {
         const jw_report *report = &best_informed(*group)->report;
         jw_put_line(out, JW_STYLE_PLAIN, "%6zu  %s  %-20s  %s", (*group)->count, report->signature,
@@ -126,7 +130,7 @@ void jw_write_findings_text(FILE *file, const jw_findings *findings, bool colour
         if (many) {
             jw_end_line(out);
             jw_put_line(out, JW_STYLE_NOTICE, "==== %s: %zu report%s ====", (*group)->items[0]->report.signature,
-                        (*group)->count, (*group)->count == 1 ? "" : "s");
+                        (*group)->count, jw_plural((*group)->count));
         }
         write_group(out, *group);
     }

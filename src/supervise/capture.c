@@ -25,7 +25,7 @@ static void capture_held(const jw_supervision *supervision, int pid, const jw_cu
     const char *path = jw_new_bundle_path(&scratch, supervision->folder, pid);
     jw_snapshot *snapshot = NULL;
     jw_error *failure = pack_held(pid, culprit, path, &snapshot);
-    supervision->captured(&(jw_capture){pid, !culprit, snapshot, failure ? NULL : path, failure});
+    supervision->captured(&(jw_casualty){pid, !culprit, snapshot, failure ? NULL : path, failure});
     jw_snapshot_free(snapshot);
     jw_error_free(failure);
 }

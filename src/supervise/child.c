@@ -1,8 +1,8 @@
 #include "supervise/child.h"
 
 #include "base/clock.h"
+#include "supervise/processes.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -10,7 +10,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -50,30 +49,12 @@ static _Noreturn void become_command(const jw_child_plan *plan) {
     _exit(127);
 }
 
-static pid_t parent_of(pid_t pid) {
-    char path[32], line[256];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    int fd = open(path, O_RDONLY);
-    if (fd < 0)
-        return 0;
-    ssize_t size = read(fd, line, sizeof line - 1);
-    close(fd);
-    line[JW_MAX(size, 0)] = '\0';
-    const char *name_end = strrchr(line, ')'); /* "PID (NAME) STATE PARENT" */
-    return name_end && strlen(name_end) > 4 ? (pid_t)strtol(name_end + 4, NULL, 10) : 0;
-}
-
 /* A child's pid cannot be reused before it is reaped, so no stranger is hit. */
 static void kill_children(void) {
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return;
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && parent_of(pid) == getpid())
-            kill(pid, SIGKILL);
-    }
-    closedir(processes);
+    JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
+    jw_pids children = jw_list_children(&scratch, getpid());
+    JW_EACH (child, &children)
+        kill(*child, SIGKILL);
 }
 
 /* The children of each one that dies become the keeper's own. One that changed its user may never die. */

@@ -14,8 +14,6 @@ enum {
     OVERFLOW_REACH = 32 * 1024,
     /* A return address is believed if this many callers follow from it. */
     CONVINCING_STEPS = 8,
-    X86_CALL = 0xe8,
-    X86_CALL_SIZE = 5,
 };
 
 typedef struct {
@@ -51,6 +49,8 @@ static jw_position caller_at(const scout *self, jw_addr slot) {
 /* abort() never returns, so a return address into it cannot be stale. */
 static bool find_abort(const scout *self, jw_range stack, jw_registers *registers) {
     for (jw_addr slot = stack.end - JW_WORD; self->abort && slot > stack.start; slot -= JW_WORD) {
+        if (!jw_target_mapping_at(self->target, slot)) /* The bounds come from a process that has crashed. */
+            break;
         jw_position position = caller_at(self, slot);
         const jw_frame *frames;
         if (position.registers.pc - self->abort - 1 >= LONGEST_ABORT)
@@ -74,10 +74,14 @@ static bool unwinds(const scout *self, jw_position position) {
 
 /* Where a call pushes its return address, the deepest one names the function that was running: the one it calls. */
 static void enter_callee(const scout *self, jw_addr slot, jw_registers *registers) {
+    uint8_t code[JW_MAX_CALL_SIZE];
     if (self->arch->link_register != JW_NO_REGISTER ||
-        jw_target_uint(self->target, registers->pc - X86_CALL_SIZE, 1) != X86_CALL)
+        !jw_target_read(self->target, registers->pc - sizeof code, code, sizeof code))
         return;
-    registers->pc += (jw_addr)(int32_t)jw_target_uint(self->target, registers->pc - sizeof(int32_t), sizeof(int32_t));
+    jw_addr callee = self->arch->call_before(code, registers->pc).callee;
+    if (!callee)
+        return;
+    registers->pc = callee;
     jw_register_set(registers, self->arch->sp, slot);
 }
 

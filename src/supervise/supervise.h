@@ -14,7 +14,7 @@ typedef struct {
     const jw_snapshot *snapshot; /* NULL if none could be had. */
     const char *bundle;          /* NULL if none could be written. */
     const jw_error *error;       /* Why one of the two is missing. */
-} jw_capture;
+} jw_casualty;
 
 typedef struct {
     char *const *command;
@@ -22,7 +22,7 @@ typedef struct {
     uint64_t timeout_ns; /* 0 for none. */
     bool every_thread;   /* Never let a thread go, whatever tracing it costs. */
     /* Both are called in child processes, where only standard error is open. */
-    void (*captured)(const jw_capture *capture);
+    void (*captured)(const jw_casualty *jvm);
     void (*warn)(const jw_error *problem);
 } jw_supervision;
 

@@ -105,6 +105,18 @@ def test_a_file_that_is_not_this_searchs_journal_is_refused_and_left_alone(tmp_p
     assert (tmp_path / "journal").read_text() == text
 
 
+def test_a_timeout_that_a_script_worked_out_does_not_keep_a_search_from_resuming():
+    options = "--timeout", 600 / 7, "--journal", "journal", "--max-runs"
+    assert [bisect(["true"], *options, runs)["runs"] for runs in (1, 2)] == [1, 2]
+
+
+def test_what_the_command_printed_stays_inert_in_the_json(tmp_path):
+    failing = script(tmp_path / "test", "echo demo.\u202eOddError; exit 1")
+    output = jaywalk("bisect", "--format", "json", "--", failing).stdout
+    assert "\u202e" not in output
+    assert "demo.\u202eOddError" in parse_result(output)["failure"]
+
+
 def test_jobs_run_at_the_same_time(tmp_path):
     meet = script(tmp_path / "test", "echo >>starts; until [ $(wc -l <starts) -ge 3 ]; do sleep 0.01; done")
     assert bisect([meet], "--jobs", 3, "--max-runs", 3, "--timeout", 60)["verdict"] == "no-failure"
@@ -123,7 +135,7 @@ def test_a_terminal_shows_the_progress_while_a_run_is_under_way(tmp_path):
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen([JAYWALK, "bisect", "--", hangs_next], stderr=theirs, env=environment) as search:
         shown = os.read(ours, 4096) if select.select([ours], [], [], 60)[0] else b""
-        search.kill()
+        search.terminate()
     os.close(ours)
     os.close(theirs)
     assert b"run 1, measuring the failure rate" in shown

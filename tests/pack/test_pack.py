@@ -7,6 +7,7 @@ import pty
 import shutil
 import stat
 import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -107,6 +108,18 @@ def test_a_full_bundle_holds_the_very_core_and_shows_progress_on_a_terminal(subj
     assert b"%)" in os.read(ours, 4096)
     with tarfile.open(bundle) as archive:
         assert archive.extractfile("core").read() == core.read_bytes()
+
+
+def test_a_full_bundle_leaves_out_a_data_file_that_is_mapped_as_code(tmp_path):
+    (tmp_path / "private.db").write_text("x" * 8192)
+    mapper = "import mmap; kept = mmap.mmap(2, 0, prot=mmap.PROT_READ | mmap.PROT_EXEC); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with open(tmp_path / "private.db") as data, subprocess.Popen([sys.executable, "-Sc", mapper], stderr=data, **pipes) as process:
+        assert process.stdout.readline() == b"\n"
+        bundle = pack(process.pid, tmp_path / "full.tar.gz", "--full")
+    with tarfile.open(bundle) as archive:
+        names = [os.path.basename(name) for name in archive.getnames()]
+    assert ("libc.so.6" in names, "private.db" in names) == (True, False)
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(subject, tmp_path):
