@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "bisect/bisect.h"
+#include "import/json_text.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <math.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -222,13 +222,16 @@ static jw_error *read_line(jw_journal *journal, const jw_journal_subject *subjec
     size_t skip = state->number++ == 0 && jw_starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     bool ended = line[size - 1] == '\n';
     if (skip + strspn(line + skip, " \t\r\n") < size) {
-        json_t *record = json_loadb(line + skip, size - skip, 0, NULL);
+        jw_json_text text = {0};
+        json_t *record = jw_json_decode(&text, (jw_span){line + skip, line + size});
+        if (text.exhausted)
+            return jw_fail_no_memory();
         if (!record && !ended && state->has_header) /* A write that a crash cut short. */
             return NULL;
         jw_error *error = NULL;
         if (!state->has_header)
             error = check_subject(journal, record, subject);
-        else if (!read_run(journal, record))
+        else if (!read_run(journal, record) && !journal->arena->exhausted)
             error = jw_fail(JW_ERROR_FORMAT, "line %zu of the journal %s is damaged. Delete that line to go on.",
                             state->number, journal->path);
         json_decref(record);

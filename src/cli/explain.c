@@ -192,7 +192,7 @@ static int finish(survey *all, cli_output *output, int format) {
         error = write_findings(output->file, findings, format);
     else if (!error)
         error = jw_fail(JW_ERROR_NOT_FOUND, "nothing could be explained.");
-    if (findings->reports.count)
+    if (findings->reports.count || findings->arena.exhausted)
         return cli_finish(cli_output_close(output, error));
     JW_EACH (skipped, &findings->skipped)
         cli_note("%s", jw_skipped_line(&all->findings.arena, skipped));

@@ -2,8 +2,11 @@
 #include "base/text.h"
 #include "cli/cli.h"
 
+#include <alloca.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 typedef struct {
@@ -69,9 +72,27 @@ static void reserve_closed_streams(void) {
             (void)open("/", O_PATH | O_CLOEXEC);
 }
 
+/* Under a limit on the address space, a stack that cannot grow is a SIGSEGV, and libdw has frames of over 100 KiB. So
+ * it grows now, while a lack of room can still be reported. */
+__attribute__((noinline)) static bool reserve_stack(void) {
+    enum { RESERVE = 512 * 1024 };
+    struct rlimit space, stack;
+    if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY || getrlimit(RLIMIT_STACK, &stack) != 0 ||
+        stack.rlim_cur < 2 * (rlim_t)RESERVE)
+        return true;
+    void *room = mmap(NULL, RESERVE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return false;
+    munmap(room, RESERVE);
+    *(volatile char *)alloca(RESERVE) = 0;
+    return true;
+}
+
 int main(int argc, char **argv) {
     reserve_closed_streams();
     setvbuf(stderr, NULL, _IOLBF, 0);
+    if (!reserve_stack())
+        return cli_finish(jw_fail_no_memory());
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;

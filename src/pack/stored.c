@@ -3,12 +3,12 @@
 
 #include "base/text.h"
 #include "import/import.h"
+#include "import/json_text.h"
 #include "pack/pack.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <zlib.h>
 
 /* What may be there beside the known members: room for later releases to add some. */
@@ -95,9 +95,16 @@ static jw_error *take_manifest(reader *r, json_t *manifest) {
     return NULL;
 }
 
+jw_error *jw_stored_json(const jw_stored *stored, jw_member member, json_t **value) {
+    const char *start = (const char *)stored->members[member].data;
+    jw_json_text text = {0};
+    *value = jw_json_decode(&text, (jw_span){start, start + stored->members[member].size});
+    return text.exhausted ? jw_fail_no_memory() : NULL;
+}
+
 static jw_error *read_manifest(reader *r) {
-    jw_bytes text = r->stored->members[JW_MANIFEST];
-    json_t *manifest = json_loadb((const char *)text.data, text.size, 0, NULL);
+    json_t *manifest;
+    JW_TRY(jw_stored_json(r->stored, JW_MANIFEST, &manifest));
     jw_error *error =
         manifest ? take_manifest(r, manifest) : jw_fail_damaged_bundle(r->path, "its manifest is no JSON");
     json_decref(manifest);

@@ -5,7 +5,6 @@
 #include "snapshot/names.h"
 #include "target/files.h"
 
-#include <jansson.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -174,14 +173,14 @@ static bool read_runs(jw_target *target, jw_bytes member) {
 }
 
 static jw_error *load_bundle(jw_target *target, const char *path) {
-    const jw_bytes *members = ((bundle *)target->state)->stored.members;
-    json_t *description =
-        json_loadb((const char *)members[JW_STORED_TARGET].data, members[JW_STORED_TARGET].size, 0, NULL);
+    const jw_stored *stored = &((bundle *)target->state)->stored;
+    json_t *description;
+    JW_TRY(jw_stored_json(stored, JW_STORED_TARGET, &description));
     bool described = read_description(target, description);
     json_decref(description);
     if (!described)
         return jw_fail_damaged_bundle(path, "target.json is no JSON, or names no known CPU");
-    if (!read_runs(target, members[JW_STORED_BYTES]))
+    if (!read_runs(target, stored->members[JW_STORED_BYTES]))
         return jw_fail_damaged_bundle(path, "bytes.bin has a run that is out of order or out of bounds");
     return NULL;
 }

@@ -114,7 +114,10 @@ def test_a_full_bundle_leaves_out_a_data_file_that_is_mapped_as_code(tmp_path):
     (tmp_path / "private.db").write_text("x" * 8192)
     mapper = "import mmap; kept = mmap.mmap(2, 0, prot=mmap.PROT_READ | mmap.PROT_EXEC); print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with open(tmp_path / "private.db") as data, subprocess.Popen([sys.executable, "-Sc", mapper], stderr=data, **pipes) as process:
+    with (
+        open(tmp_path / "private.db") as data,
+        subprocess.Popen([sys.executable, "-Sc", mapper], stderr=data, **pipes) as process,
+    ):
         assert process.stdout.readline() == b"\n"
         bundle = pack(process.pid, tmp_path / "full.tar.gz", "--full")
     with tarfile.open(bundle) as archive:
