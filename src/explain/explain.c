@@ -152,6 +152,11 @@ jw_error *jw_explain_snapshot(jw_arena *arena, const jw_snapshot *snapshot, jw_r
     copy_deadlocks(arena, snapshot, report);
     JW_EACH (warning, &snapshot->warnings)
         JW_PUSH(arena, &report->warnings, jw_arena_copy(arena, *warning));
+    const char *left_out = jw_snapshot_fact(snapshot, JW_FACT_NARROWED);
+    if (left_out)
+        JW_PUSH(
+            arena, &report->warnings,
+            jw_arena_format(arena, "some %s were left out of this snapshot, so the verdict may be wrong", left_out));
 
     jw_arena scratch = {0};
     jw_inquiry inquiry = {

@@ -12,6 +12,7 @@ from support import scenario
 from support.jdks import system_jdk
 from support.product import JAYWALK, jaywalk
 from support.reports import explain, report_on
+from support.texts import SAMPLES
 
 
 def log_of(name, work):
@@ -129,3 +130,10 @@ def test_memory_does_not_grow_with_the_snapshots_of_many_files(tmp_path, jni_log
         return int(subprocess.run(measure, capture_output=True, check=True, env=environment).stderr)
 
     assert peak_kib(1010) - peak_kib(10) < 20_000
+
+
+def test_a_narrowed_snapshot_gets_a_verdict_with_a_warning(tmp_path):
+    dump, part = SAMPLES / "thread_dump/jstack.txt", tmp_path / "part.json"
+    jaywalk("stack", "--java-only", "--format", "json", "-o", part, dump)
+    assert "left out of this snapshot" in jaywalk("explain", part).stdout
+    assert "left out of this snapshot" not in jaywalk("explain", dump).stdout
