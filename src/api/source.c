@@ -1,4 +1,5 @@
 /* Opens a process or a file with the reader for its kind. */
+#include "base/clock.h"
 #include "import/import.h"
 #include "pack/pack.h"
 #include "snapshot/join.h"
@@ -98,7 +99,10 @@ jw_error *jw_snapshot_take(jw_source *source, jw_snapshot **snapshot) {
     if (!source->walker || (source->taken && !jw_source_is_live(source)))
         return NULL;
     source->taken = true;
-    return jw_walker_snapshot(source->walker, snapshot);
+    uint64_t taken_ns = jw_source_is_live(source) ? jw_now_ns() : 0;
+    JW_TRY(jw_walker_snapshot(source->walker, snapshot));
+    (*snapshot)->taken_ns = taken_ns;
+    return NULL;
 }
 
 jw_error *jw_snapshot_join(jw_snapshot *native, const jw_snapshot *javacore) {

@@ -1,5 +1,4 @@
 /* Writes a snapshot, or a series of them, in the format that was asked for. */
-#include "base/clock.h"
 #include "render/html.h"
 #include "render/javacore.h"
 #include "render/json.h"
@@ -15,7 +14,6 @@ struct jw_series {
     bool all;
     jw_terminal out;
     jw_snapshot *last;
-    uint64_t last_ns; /* When it was added. */
     size_t texts_written;
     jw_motion motion;
     jw_profile profile;
@@ -135,8 +133,8 @@ static jw_error *follow_threads(jw_series *series, const jw_snapshot *previous, 
         return error;
     }
     if (!series->motion.samples)
-        JW_TRY(jw_motion_add(&series->motion, previous, series->last_ns));
-    return jw_motion_add(&series->motion, snapshot, jw_now_ns());
+        JW_TRY(jw_motion_add(&series->motion, previous));
+    return jw_motion_add(&series->motion, snapshot);
 }
 
 jw_error *jw_series_add(jw_series *series, jw_snapshot *snapshot) {
@@ -145,7 +143,6 @@ jw_error *jw_series_add(jw_series *series, jw_snapshot *snapshot) {
         error = follow_threads(series, series->last, snapshot);
     jw_snapshot_free(series->last);
     series->last = snapshot;
-    series->last_ns = jw_now_ns();
     return error ? error : run(formats[series->format].add, series, snapshot);
 }
 

@@ -81,10 +81,10 @@ static void follow(jw_motion *next, const jw_motion *before, const jw_thread *th
     add_track(next, track);
 }
 
-jw_error *jw_motion_add(jw_motion *motion, const jw_snapshot *snapshot, uint64_t taken_ns) {
-    uint64_t now = snapshot->source == JW_SOURCE_LIVE ? taken_ns : 0;
-    jw_motion next = {
-        .samples = motion->samples + 1, .first_ns = motion->samples ? motion->first_ns : now, .last_ns = now};
+jw_error *jw_motion_add(jw_motion *motion, const jw_snapshot *snapshot) {
+    jw_motion next = {.samples = motion->samples + 1,
+                      .first_ns = motion->samples ? motion->first_ns : snapshot->taken_ns,
+                      .last_ns = snapshot->taken_ns};
     JW_EACH (thread, &snapshot->threads)
         follow(&next, motion, *thread);
     size_t ended = 0;
@@ -97,6 +97,11 @@ jw_error *jw_motion_add(jw_motion *motion, const jw_snapshot *snapshot, uint64_t
     jw_arena_free(&motion->arena);
     *motion = next;
     return jw_arena_check(&motion->arena);
+}
+
+/* 0 if it is not known. */
+static uint64_t span_ns(const jw_motion *motion) {
+    return motion->first_ns && motion->last_ns > motion->first_ns ? motion->last_ns - motion->first_ns : 0;
 }
 
 static uint64_t cpu_used(const jw_track *track) {
@@ -118,8 +123,8 @@ static void put_cpu(const jw_terminal *out, const jw_motion *motion, const jw_tr
         jw_put_format(out, JW_STYLE_PLAIN, "%10.1f ms CPU", used / (double)JW_NS_PER_MS);
     else
         jw_put_format(out, JW_STYLE_DIM, "%17s", "CPU unknown");
-    if (motion->last_ns > motion->first_ns)
-        jw_put_format(out, JW_STYLE_DIM, " %3.0f%%", 100 * used / (double)(motion->last_ns - motion->first_ns));
+    if (span_ns(motion))
+        jw_put_format(out, JW_STYLE_DIM, " %3.0f%%", 100 * used / (double)span_ns(motion));
 }
 
 static void put_tracks(const jw_terminal *out, jw_arena *arena, const jw_motion *motion, track_list *tracks) {
@@ -150,7 +155,7 @@ static void put_together(const jw_terminal *out, jw_arena *arena, const jw_motio
     jw_sort_threads(threads);
     for (size_t done = 0; done < threads->count;) {
         size_t size = jw_family_size(threads->items + done, threads->count - done);
-        jw_put_format(out, JW_STYLE_DIM, "%17s%s  ", cpu, motion->last_ns > motion->first_ns ? "     " : "");
+        jw_put_format(out, JW_STYLE_DIM, "%17s%s  ", cpu, span_ns(motion) ? "     " : "");
         jw_put_line(out, JW_STYLE_PLAIN, "%s", jw_words_family(arena, threads->items + done, size, true));
         done += size;
     }
@@ -194,9 +199,8 @@ static bool was_seen_once(const jw_track *track) {
 jw_error *jw_write_motion(const jw_terminal *out, const jw_motion *motion) {
     JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
     jw_put_format(out, JW_STYLE_BOLD, "%zu samples", motion->samples);
-    if (motion->last_ns)
-        jw_put_format(out, JW_STYLE_BOLD, " over %.2f s",
-                      (double)(motion->last_ns - motion->first_ns) / (double)JW_NS_PER_S);
+    if (span_ns(motion))
+        jw_put_format(out, JW_STYLE_BOLD, " over %.2f s", (double)span_ns(motion) / (double)JW_NS_PER_S);
     jw_put_line(out, JW_STYLE_PLAIN, "; the stacks just above are from the last one.");
     put_section(out, &arena, motion, "moved", moved);
     put_section(out, &arena, motion, "did not move (the same stack in every sample)", stood_still);

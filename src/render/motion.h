@@ -11,12 +11,11 @@ typedef struct jw_track jw_track;
 typedef struct {
     jw_arena arena;
     size_t samples;
-    uint64_t first_ns, last_ns; /* When live samples were added; else 0. */
+    uint64_t first_ns, last_ns; /* When those two samples were taken; 0 for one from a file. */
     JW_VECTOR(jw_track *) tracks;
     jw_map tracks_by_identity;
 } jw_motion;
 
-/* `taken_ns` is by jw_now_ns, and counts only for a live process. */
-JW_MUST_USE jw_error *jw_motion_add(jw_motion *motion, const jw_snapshot *snapshot, uint64_t taken_ns);
+JW_MUST_USE jw_error *jw_motion_add(jw_motion *motion, const jw_snapshot *snapshot);
 /* For a person, after the last sample's stacks. */
 JW_MUST_USE jw_error *jw_write_motion(const jw_terminal *out, const jw_motion *motion);

@@ -185,9 +185,10 @@ struct jw_snapshot {
     jw_arena arena;
     jw_source_kind source;
     int pid;
-    const char *arch; /* "x86_64", "aarch64", "ppc64le", ... */
-    const char *os;   /* "linux", "windows", "macos", "aix", ... */
-    const char *time; /* When it was taken or written: "2026-01-31 14:05:09", or as the text dump puts it. */
+    const char *arch;  /* "x86_64", "aarch64", "ppc64le", ... */
+    const char *os;    /* "linux", "windows", "macos", "aix", ... */
+    const char *time;  /* When it was taken or written: "2026-01-31 14:05:09", or as the text dump puts it. */
+    uint64_t taken_ns; /* By jw_now_ns, if it was just taken of a process. It is not saved. */
     const char *executable;
     bool has_pause;
     double pause_ms; /* The longest that any thread was held. */

@@ -116,6 +116,14 @@ def test_repeat_writes_one_object_a_line(sleeper):
     assert [json.loads(line)["pid"] for line in lines] == [sleeper.pid] * 3
 
 
+def test_only_samples_that_were_just_taken_are_given_a_span_of_time(sleeper, tmp_path):
+    sampling = "--repeat", 2, "--interval", 1, sleeper.pid
+    assert "2 samples over " in jaywalk("stack", *sampling).stdout
+    jaywalk("stack", "--format", "json", "-o", tmp_path / "saved", *sampling)
+    assert "2 samples; " in jaywalk("stack", tmp_path / "saved").stdout
+    assert "3 samples; " in jaywalk("stack", tmp_path / "saved", sleeper.pid).stdout
+
+
 @pytest.mark.parametrize("ending", ["interrupt", "exit"])
 def test_sampling_that_ends_early_still_gives_its_samples(sleeper, ending):
     command = [JAYWALK, "stack", "--format=json", "--repeat=1000000", "--interval=20", str(sleeper.pid)]
