@@ -70,7 +70,23 @@ void *jw_arena_alloc(jw_arena *arena, size_t count, size_t size) {
     return memory;
 }
 
+bool jw_arena_resize_in_place(jw_arena *arena, void *memory, size_t old_size, size_t new_size) {
+    if (!old_size || old_size > MAX_SHARED_SIZE || new_size > MAX_SHARED_SIZE)
+        return false;
+    old_size = jw_align_up(old_size, ALIGNMENT);
+    new_size = jw_align_up(new_size, ALIGNMENT);
+    if ((uint8_t *)memory + old_size != arena->next || new_size >= old_size + arena->room)
+        return false;
+    arena->next = (uint8_t *)memory + new_size;
+    arena->room = arena->room + old_size - new_size;
+    if (new_size < old_size)
+        memset(arena->next, 0, old_size - new_size);
+    return true;
+}
+
 void *jw_arena_grow(jw_arena *arena, void *memory, size_t old_size, size_t new_size) {
+    if (jw_arena_resize_in_place(arena, memory, old_size, new_size))
+        return memory;
     if (old_size <= MAX_SHARED_SIZE) {
         void *larger = jw_arena_alloc(arena, 1, new_size);
         return larger && old_size ? memcpy(larger, memory, old_size) : larger;

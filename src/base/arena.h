@@ -27,6 +27,9 @@ JW_MUST_USE void *jw_arena_alloc(jw_arena *arena, size_t count, size_t size);
  * stays valid. */
 JW_MUST_USE void *jw_arena_grow(jw_arena *arena, void *memory, size_t old_size, size_t new_size);
 
+/* Works only for the latest of the small allocations. */
+bool jw_arena_resize_in_place(jw_arena *arena, void *memory, size_t old_size, size_t new_size);
+
 /* NULL is copied as NULL. */
 const char *jw_arena_copy(jw_arena *arena, const char *text);
 const char *jw_arena_copy_bytes(jw_arena *arena, const char *text, size_t length);

@@ -30,6 +30,7 @@ static size_t read_stream(jw_input *input, uint8_t *buffer, size_t size) {
     while (done < size && !input->content.damage) {
         la_ssize_t count = archive_read_data(input->stream, buffer + done, size - done);
         if (count < 0) {
+            input->arena.exhausted |= archive_errno(input->stream) == ENOMEM;
             const char *cause = archive_error_string(input->stream);
             input->content.damage = jw_arena_copy(&input->arena, cause ? cause : "the data ends early");
         }
@@ -46,6 +47,7 @@ static void end_stream(jw_input *input) {
 }
 
 static jw_error *open_stream(jw_input *input) {
+    errno = 0;
     struct archive *stream = input->stream = archive_read_new();
     if (!stream)
         return jw_fail_no_memory();
@@ -63,13 +65,15 @@ static jw_error *open_stream(jw_input *input) {
         status = archive_read_next_header(stream, &entry);
     if (status == ARCHIVE_EOF)
         return jw_fail(JW_ERROR_FORMAT, "%s is empty. Check that it was written and copied whole.", input->path);
+    if (status != ARCHIVE_OK && errno == ENOMEM)
+        return jw_fail_no_memory();
     if (status != ARCHIVE_OK) {
         const char *cause = archive_error_string(stream);
         return jw_fail(JW_ERROR_FORMAT, "cannot decompress %s: %s. Check that it was copied whole.", input->path,
                        cause ? cause : "the data ends early");
     }
     input->head_size = read_stream(input, input->head, HEAD_SIZE);
-    return NULL;
+    return jw_arena_check(&input->arena);
 }
 
 static jw_error *open_input(jw_input *input) {
@@ -93,8 +97,8 @@ jw_error *jw_input_open(const char *path, jw_input **input) {
     if (!opened)
         return jw_fail_no_memory();
     opened->path = jw_arena_copy(&opened->arena, path);
-    opened->content.fd = -1;
-    jw_error *error = open_input(opened);
+    opened->fd = opened->content.fd = -1;
+    jw_error *error = opened->arena.exhausted ? jw_fail_no_memory() : open_input(opened);
     if (error)
         jw_input_close(opened);
     else
@@ -170,7 +174,7 @@ static jw_error *spool(jw_input *input, uint64_t limit) {
         return jw_fail_errno(errno, "cannot unpack %s into %s%s", input->path, folder,
                              input->spool_folder ? "" : " (TMPDIR chooses another folder)");
     end_stream(input);
-    return NULL;
+    return jw_arena_check(&input->arena);
 }
 
 jw_error *jw_input_content(jw_input *input, uint64_t limit, jw_content *content) {

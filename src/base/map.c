@@ -4,42 +4,24 @@
 
 enum { FIRST_CAPACITY = 16 };
 
-typedef struct jw_map_slot {
-    uint64_t key;
-    const void *value;
-} slot;
-
-/* The slot that holds `key`, or the empty one where it belongs. A map is never more than half full. */
-static slot *find_slot(const jw_map *map, uint64_t key) {
-    for (size_t index = jw_hash_add(jw_hash_add(0, key), 0);; index++) {
-        slot *at = &map->slots[index & (map->capacity - 1)];
-        if (!at->value || at->key == key)
-            return at;
-    }
-}
-
 static bool grow(jw_arena *arena, jw_map *map) {
     jw_map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : FIRST_CAPACITY};
-    larger.slots = JW_NEW_ARRAY(arena, slot, larger.capacity);
+    larger.slots = JW_NEW_ARRAY(arena, jw_map_slot, larger.capacity);
     if (!larger.slots)
         return false;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].value)
-            *find_slot(&larger, map->slots[i].key) = map->slots[i];
+            *jw_map_slot_for(&larger, map->slots[i].key) = map->slots[i];
     *map = larger;
     return true;
-}
-
-void *jw_map_get(const jw_map *map, uint64_t key) {
-    return map->capacity ? (void *)find_slot(map, key)->value : NULL;
 }
 
 void jw_map_put(jw_arena *arena, jw_map *map, uint64_t key, const void *value) {
     if (!value || (map->count >= map->capacity / 2 && !grow(arena, map)))
         return;
-    slot *at = find_slot(map, key);
+    jw_map_slot *at = jw_map_slot_for(map, key);
     map->count += !at->value;
-    *at = (slot){key, value};
+    *at = (jw_map_slot){key, value};
 }
 
 uint64_t jw_hash_bytes(const void *bytes, size_t size) {

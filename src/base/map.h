@@ -3,13 +3,31 @@
 
 #include "base/arena.h"
 
+typedef struct {
+    uint64_t key;
+    const void *value;
+} jw_map_slot;
+
 /* Keyed by an integer or an address. */
 typedef struct {
-    struct jw_map_slot *slots;
+    jw_map_slot *slots;
     size_t count, capacity;
 } jw_map;
 
-void *jw_map_get(const jw_map *map, uint64_t key);
+/* The slot that holds `key`, or the empty one where it belongs. A map is never more than half full. */
+static inline jw_map_slot *jw_map_slot_for(const jw_map *map, uint64_t key) {
+    /* Only the top bits of a product depend on all of the key. */
+    for (size_t index = key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - __builtin_ctzll(map->capacity));; index++) {
+        jw_map_slot *at = &map->slots[index & (map->capacity - 1)];
+        if (at->key == key || !at->value)
+            return at;
+    }
+}
+
+static inline void *jw_map_get(const jw_map *map, uint64_t key) {
+    return map->capacity ? (void *)jw_map_slot_for(map, key)->value : NULL;
+}
+
 void jw_map_put(jw_arena *arena, jw_map *map, uint64_t key, const void *value);
 
 /* Keyed by bytes, which the map copies. */

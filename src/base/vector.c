@@ -15,3 +15,12 @@ bool jw_vector_grow(jw_arena *arena, void *items, size_t *capacity, size_t item_
     *capacity = larger;
     return true;
 }
+
+void jw_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *)) {
+    const char *at = items;
+    for (size_t i = 1; i < count; i++, at += item_size)
+        if (compare(at, at + item_size) > 0) {
+            qsort(items, count, item_size, compare);
+            return;
+        }
+}

@@ -28,6 +28,14 @@ bool jw_vector_grow(jw_arena *arena, void *items, size_t *capacity, size_t item_
         fits_;                                                                                                         \
     })
 
+/* Gives back the spare room of a vector that is done, where that is cheap. */
+#define JW_TRIM(arena, vector)                                                                                         \
+    do {                                                                                                               \
+        const size_t size_ = sizeof *(vector)->items;                                                                  \
+        if (jw_arena_resize_in_place(arena, (vector)->items, (vector)->capacity * size_, (vector)->count * size_))     \
+            (vector)->capacity = (vector)->count;                                                                      \
+    } while (0)
+
 /* Loops with `item` pointing at each item in turn. The body must not grow the vector. */
 #define JW_EACH(item, vector)                                                                                          \
     /* NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is being declared. */                                        \
@@ -36,8 +44,9 @@ bool jw_vector_grow(jw_arena *arena, void *items, size_t *capacity, size_t item_
 
 #define JW_LAST(vector) ((vector)->items[(vector)->count - 1])
 
-#define JW_SORT(vector, compare)                                                                                       \
-    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
+/* Costs only one pass for what is in order already. */
+void jw_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
+#define JW_SORT(vector, compare) jw_sort((vector)->items, (vector)->count, sizeof *(vector)->items, compare)
 
 /* The three-way result that a comparison function returns. */
 #define JW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -20,8 +20,14 @@ static jw_addr member(jw_hotspot *vm, const jw_module *libjvm, const char *name)
     return jw_native_symbol(vm->native, libjvm, symbol);
 }
 
+static uint32_t kind_at(jw_hotspot *vm, jw_addr id) {
+    return (uint32_t)jw_target_uint(vm->target, id, sizeof(uint32_t)) - FIRST_KIND;
+}
+
 static error_parts find_parts(jw_hotspot *vm, const jw_module *libjvm) {
     jw_addr id = member(vm, libjvm, "_id");
+    if (id && kind_at(vm, id) >= KINDS) /* The rest is not needed, and each search reads all symbols. */
+        return (error_parts){id};
     if (id)
         return (error_parts){id,
                              member(vm, libjvm, "_message"),
@@ -39,7 +45,7 @@ static error_parts find_parts(jw_hotspot *vm, const jw_module *libjvm) {
 void jw_hs_describe_fatal_error(jw_hotspot *vm) {
     const jw_module *libjvm = jw_native_module_at(vm->native, vm->libjvm);
     error_parts parts = libjvm ? find_parts(vm, libjvm) : (error_parts){0};
-    uint32_t kind = (uint32_t)jw_target_uint(vm->target, parts.id, sizeof kind) - FIRST_KIND;
+    uint32_t kind = kind_at(vm, parts.id);
     if (kind >= KINDS)
         return;
     jw_snapshot *snapshot = vm->now.snapshot;

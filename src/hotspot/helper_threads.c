@@ -19,11 +19,10 @@ static bool is_thread_of(jw_hotspot *vm, jw_addr candidate, jw_addr sp, const jw
 }
 
 /* The function with which the VM starts a thread keeps its argument to the end. */
-jw_addr jw_hs_find_thread_on_stack(jw_hotspot *vm, const jw_walk *walk, const jw_task *task) {
-    jw_addr root = jw_register(&walk->position.registers, vm->cpu->arch->sp);
-    for (int64_t word = 0; word < MAX_SCAN_WORDS && hs_slot(root, -word) >= walk->thread->sp; word++) {
+jw_addr jw_hs_find_thread_on_stack(jw_hotspot *vm, const jw_thread *thread, const jw_task *task, jw_addr root) {
+    for (int64_t word = 0; word < MAX_SCAN_WORDS && hs_slot(root, -word) >= thread->sp; word++) {
         jw_addr candidate = hs_word(vm, root, -word);
-        if (!jw_range_has(walk->stack, candidate) && is_thread_of(vm, candidate, walk->thread->sp, task))
+        if (!jw_range_has(thread->stack, candidate) && is_thread_of(vm, candidate, thread->sp, task))
             return candidate;
     }
     return 0;

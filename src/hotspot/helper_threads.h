@@ -4,7 +4,7 @@
 #include "hotspot/vm.h"
 
 /* The VM's Thread for a task, from the outer frames of its finished walk; or 0. */
-jw_addr jw_hs_find_thread_on_stack(jw_hotspot *vm, const jw_walk *walk, const jw_task *task);
+jw_addr jw_hs_find_thread_on_stack(jw_hotspot *vm, const jw_thread *thread, const jw_task *task, jw_addr root);
 
 void jw_hs_describe_helper(jw_hotspot *vm, jw_addr address, jw_thread *thread);
 

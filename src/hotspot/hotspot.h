@@ -51,8 +51,10 @@ bool jw_hotspot_missed_anchor(const jw_hotspot *vm, const jw_walk *walk);
 /* After a failed step, moves on to the anchor or, failing that, to frames that a scan finds. */
 bool jw_hotspot_rejoin(jw_hotspot *vm, jw_walk *walk);
 
-/* After a walk, fills in the thread's name, role and state. It also knows threads that were not listed. */
-void jw_hotspot_describe_thread(jw_hotspot *vm, jw_walk *walk, const jw_task *task);
+/* After a walk that ended at `last_sp`, fills in the thread's name, role and state. It also knows threads that were not
+ * listed, and so have no `record`. */
+void jw_hotspot_describe_thread(jw_hotspot *vm, jw_vm_thread *record, jw_thread *thread, const jw_task *task,
+                                jw_addr last_sp);
 /* After all walks, adds virtual threads, the owners of locks, and what is known of the VM and its fatal error. */
 void jw_hotspot_finish(jw_hotspot *vm);
 /* Whether a collection has been under way since jw_hotspot_begin, which may have moved objects between two reads. */

@@ -7,7 +7,7 @@
 enum { MAX_DEPTH = 3, MAX_SLOTS = 64 };
 
 static void note(jw_hotspot *vm, uint64_t value) {
-    if (value % JW_WORD || !jw_range_has(vm->now.heap, value) || jw_map_get(&vm->now.noted, value))
+    if (value % JW_WORD || jw_map_get(&vm->now.noted, value))
         return;
     jw_map_put(&vm->now.arena, &vm->now.noted, value, vm);
     JW_PUSH(&vm->now.arena, &vm->now.frame_objects, value);
@@ -18,8 +18,11 @@ void jw_hs_note_objects(jw_hotspot *vm, const hs_unwound *unwound) {
     jw_range range = unwound->slots;
     size_t count = range.end > range.start ? JW_MIN((range.end - range.start) / JW_WORD, MAX_SLOTS) : 0;
     /* From the top, where an interpreted frame has its receiver and arguments. */
-    if (count && jw_target_read(vm->target, range.end - count * JW_WORD, slots, count * JW_WORD))
-        for (size_t i = 0; i < count; i++)
+    if (!count || !jw_target_read(vm->target, range.end - count * JW_WORD, slots, count * JW_WORD))
+        return;
+    const jw_range heap = vm->now.heap;
+    for (size_t i = 0; i < count; i++)
+        if (slots[i] - heap.start < heap.end - heap.start)
             note(vm, slots[i]);
 }
 

@@ -13,12 +13,16 @@ static int tid_of(const jw_hotspot *vm, jw_addr thread) {
     return (int)hs_get(vm, hs_get(vm, thread, vm->layout.thread.os_thread), vm->layout.thread.tid);
 }
 
+static void capture(jw_hotspot *vm, hs_thread *thread);
+
 static hs_thread *add_thread(jw_hotspot *vm, jw_addr address) {
     int tid = tid_of(vm, address);
     hs_thread *thread = tid > 0 ? JW_NEW(&vm->now.arena, hs_thread) : NULL;
     if (!thread || !JW_PUSH(&vm->now.arena, &vm->now.threads, thread))
         return NULL;
     *thread = (hs_thread){.address = address, .tid = tid};
+    if (!hs_is_live(vm)) /* Nothing will change, and its memory is at hand. */
+        capture(vm, thread);
     return thread;
 }
 
@@ -73,13 +77,13 @@ static void find_thread_fields(jw_hotspot *vm) {
 }
 
 void jw_hs_list_threads(jw_hotspot *vm) {
+    find_thread_fields(vm);
     for (int attempt = 0; attempt < MAX_LIST_ATTEMPTS; attempt++) {
         jw_addr list = read_list(vm);
         hs_refresh(vm);
         if (list == hs_static(vm, vm->layout.threads.list))
             break;
     }
-    find_thread_fields(vm);
 }
 
 jw_vm_thread *jw_hotspot_thread(const jw_hotspot *vm, size_t index) {
@@ -113,12 +117,12 @@ static jw_addr mounted_on(jw_hotspot *vm, jw_addr carrier, jw_addr current) {
     return jw_hs_reference(vm, jw_hs_reference(vm, jw_hs_reference(vm, carrier, "cont"), "target"), "val$vthread");
 }
 
-jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
+static void capture(jw_hotspot *vm, hs_thread *thread) {
     const hs_layout *layout = &vm->layout;
     jw_addr address = thread->address, base = hs_get(vm, address, layout->thread.stack_base);
     *thread = (hs_thread){.address = address, .tid = thread->tid};
     if (tid_of(vm, address) != thread->tid) /* It has ended since it was listed. */
-        return thread->stack;
+        return;
     thread->stack = (jw_range){base - JW_MIN(base, hs_get(vm, address, layout->thread.stack_size)), base};
     thread->vm_state = hs_get(vm, address, layout->thread.state);
     thread->anchor = jw_hs_read_anchor(vm, address + layout->thread.anchor.offset);
@@ -126,7 +130,7 @@ jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
     thread->exception_pc = hs_get(vm, address, layout->thread.exception_pc);
     thread->deoptimization = hs_get(vm, address, layout->thread.deoptimization);
 
-    jw_addr object = object_of(vm, address);
+    jw_addr object = thread->object = object_of(vm, address);
     thread->status = platform_field(vm, object, vm->now.thread_fields.status, sizeof(int32_t));
     jw_addr current = jw_hs_object_in(vm, address, layout->thread.virtual_object, true);
     thread->virtual_thread = mounted_on(vm, object, current);
@@ -137,6 +141,11 @@ jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
                 jw_live_keep(vm->target, chunk->memory);
     }
     jw_hs_capture_wait(vm, thread, thread->virtual_thread ? current : object);
+}
+
+jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
+    if (hs_is_live(vm))
+        capture(vm, thread);
     return thread->stack;
 }
 
@@ -182,7 +191,7 @@ void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread) {
 /* A compacting collection leaves the heap unreadable for a while. Names keep, so they can wait for its end. */
 static jw_addr readable_object(jw_hotspot *vm, jw_addr thread) {
     const struct timespec a_moment = {.tv_nsec = JW_NS_PER_MS};
-    for (bool settled = !hs_is_live(vm);; hs_refresh(vm)) {
+    for (bool settled = false;; hs_refresh(vm)) {
         jw_addr object = object_of(vm, thread);
         jw_addr name = jw_hs_reference_at(vm, object, vm->now.thread_fields.name);
         if (settled || jw_hs_array(vm, jw_hs_reference(vm, name, "value")).element_size)
@@ -218,7 +227,7 @@ static bool has_java_frames(const jw_thread *thread) {
 
 static void describe_java_thread(jw_hotspot *vm, hs_thread *record, jw_thread *thread) {
     const hs_thread_fields *fields = &vm->now.thread_fields;
-    jw_addr object = readable_object(vm, record->address);
+    jw_addr object = hs_is_live(vm) ? readable_object(vm, record->address) : record->object;
     record->thread = thread;
     thread->address = record->address;
     thread->activity = activity_of(record->vm_state);
@@ -235,14 +244,14 @@ static void describe_java_thread(jw_hotspot *vm, hs_thread *record, jw_thread *t
     }
 }
 
-void jw_hotspot_describe_thread(jw_hotspot *vm, jw_walk *walk, const jw_task *task) {
-    hs_thread *record = walk->vm_thread;
-    jw_addr unlisted = record ? 0 : jw_hs_find_thread_on_stack(vm, walk, task);
+void jw_hotspot_describe_thread(jw_hotspot *vm, hs_thread *record, jw_thread *thread, const jw_task *task,
+                                jw_addr last_sp) {
+    jw_addr unlisted = record ? 0 : jw_hs_find_thread_on_stack(vm, thread, task, last_sp);
     /* A Java thread that a damaged or changing list has lost. */
     if (unlisted && object_of(vm, unlisted) && (record = add_thread(vm, unlisted)))
         jw_hotspot_capture(vm, record);
     if (record)
-        describe_java_thread(vm, record, walk->thread);
+        describe_java_thread(vm, record, thread);
     else if (unlisted)
-        jw_hs_describe_helper(vm, unlisted, walk->thread);
+        jw_hs_describe_helper(vm, unlisted, thread);
 }

@@ -31,6 +31,7 @@ typedef struct hs_thread {
     int tid;
     /* As captured. */
     jw_range stack;
+    jw_addr object; /* The java.lang.Thread. */
     uint64_t vm_state, status;
     jw_vm_frame anchor;
     jw_addr saved_exception_pc, exception_pc, deoptimization;

@@ -97,7 +97,14 @@ static const char *unwind_entry(jw_hotspot *vm, jw_range stack, hs_unwound *unwo
 }
 
 const char *jw_hs_unwind(jw_hotspot *vm, jw_vm_frame frame, jw_range stack, hs_unwound *unwound) {
-    *unwound = (hs_unwound){.frame = frame};
+    /* Part by part, as GCC clears a whole one with `rep stos`, which takes as long as the rest of the step. */
+    unwound->kind = HS_FRAME_INTERPRETED;
+    unwound->frame = frame;
+    unwound->caller = (jw_vm_frame){0};
+    unwound->site = NULL;
+    unwound->method = NULL;
+    unwound->bcp = unwound->saved_anchor = 0;
+    unwound->monitors = unwound->slots = (jw_range){0};
     if (jw_range_has(vm->now.interpreter, frame.pc))
         return unwind_interpreted(vm, stack, unwound);
     unwound->site = jw_hs_site(vm, frame.pc);

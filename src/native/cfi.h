@@ -69,6 +69,9 @@ typedef struct {
     int64_t cfa_offset;
     jw_rule registers[JW_MAX_REGISTERS]; /* Rules for vector and other registers are dropped. */
     int return_column;
+    /* A bit for each register with a rule. Not for the return column: that gives the pc, and a link register is lost.
+     */
+    uint32_t has_rule;
 } jw_cfi_row;
 
 /* Returns NULL, or why there is no row, as text that lives as long as the image. */

@@ -191,5 +191,9 @@ const char *jw_cfi_row_at(const jw_fde *fde, const jw_arch *arch, uint64_t addre
     program run = {.fde = fde, .arch = arch, .location = fde->code.start, .row = row};
     const char *problem = run_until(&run, fde->initial_instructions, address);
     run.initial = *row;
-    return problem ? problem : run_until(&run, fde->instructions, address);
+    problem = problem ? problem : run_until(&run, fde->instructions, address);
+    for (int number = 0; number < arch->register_count; number++)
+        if (row->registers[number].kind != JW_RULE_UNSPECIFIED && number != row->return_column)
+            row->has_rule |= UINT32_C(1) << number;
+    return problem;
 }

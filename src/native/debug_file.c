@@ -38,7 +38,7 @@ JW_PRINTF(3, 4) static bool try_path(const search *in, machine where, const char
     if (where == TARGETS_MACHINE)
         return try_file(in, jw_target_other_file(native->target, path));
     jw_file file;
-    return jw_file_open(path, &file) && try_file(in, jw_target_keep_file(native->target, file));
+    return jw_file_open(&native->arena, path, &file) && try_file(in, jw_target_keep_file(native->target, file));
 }
 
 /* This machine may have debug packages that a container or a sysroot lacks. */

@@ -48,7 +48,8 @@ const jw_file *jw_download_debug_file(jw_native *native, const char *build_id) {
     int fd = functions.find_debuginfo(session, (const unsigned char *)build_id, 0, &path);
     functions.end(session);
     jw_file file;
-    const jw_file *kept = jw_file_adopt(fd, path, &file) ? jw_target_keep_file(native->target, file) : NULL;
+    const jw_file *kept =
+        jw_file_adopt(&native->arena, fd, path, &file) ? jw_target_keep_file(native->target, file) : NULL;
     free(path);
     return kept;
 }

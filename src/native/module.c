@@ -65,6 +65,7 @@ static void open_from_memory(jw_loaded_module *module) {
         size = JW_MAX(size, segment->p_offset + segment->p_filesz);
     }
     uint8_t *file = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    module->native->arena.exhausted |= file == MAP_FAILED && size;
     if (file == MAP_FAILED)
         return;
     module->memory_copy = (jw_bytes){file, size};

@@ -3,12 +3,14 @@
 
 #include "base/text.h"
 
-enum { HEAD_SIZE = 4096 };
+enum { HEAD_SIZE = 4096, MAX_PARTS_BEFORE_CODE = 64 };
 
 typedef __typeof__(((jw_native *)NULL)->modules) module_list;
 
-/* The first executable mapping of the same file, from `first` on and before any other file's. */
+/* The first executable mapping of the same file, from `first` on and before any other file's. ZGC maps one file
+ * 100,000 times, so the search is bounded. */
 static const jw_mapping *code_mapping(const jw_mapping *first, const jw_mapping *end) {
+    end = first + JW_MIN(end - first, MAX_PARTS_BEFORE_CODE);
     for (const jw_mapping *at = first; at < end && (!at->path || jw_equals(at->path, first->path)); at++)
         if (at->path && at->executable)
             return at;
@@ -57,8 +59,8 @@ static bool same_start(const jw_loaded_module *module, const jw_mapping *mapping
 
 /* The module that starts at `first`, or NULL. */
 static jw_loaded_module *load_module(jw_native *native, const jw_mapping *first, const jw_mapping *end) {
-    const jw_mapping *code = first->path ? code_mapping(first, end) : NULL;
-    if (!code || (first->offset && code != first))
+    const jw_mapping *code = first->path && (!first->offset || first->executable) ? code_mapping(first, end) : NULL;
+    if (!code)
         return NULL;
     jw_loaded_module *module = jw_loaded_module_at(native, first->range.start);
     if (module && same_start(module, first))
@@ -93,6 +95,7 @@ static const jw_mapping *end_module(jw_loaded_module *module, const jw_mapping *
 }
 
 static void forget_sites(jw_native *native) {
+    native->arena.exhausted |= native->site_arena.exhausted;
     jw_arena_free(&native->site_arena);
     native->sites[false] = native->sites[true] = native->variables = (jw_map){0};
 }
@@ -118,6 +121,7 @@ void jw_native_update(jw_native *native) {
         jw_loaded_module *module = load_module(native, at, end);
         at = module && JW_PUSH(&scratch, &found, module) ? end_module(module, at, end) : at + 1;
     }
+    native->arena.exhausted |= scratch.exhausted;
     if (found.count != native->modules.count ||
         (found.count && memcmp(found.items, native->modules.items, found.count * sizeof *found.items) != 0))
         replace_modules(native, &found);
@@ -137,6 +141,11 @@ jw_error *jw_native_open(jw_target *target, const jw_options *options, jw_native
     else
         *native = made;
     return error;
+}
+
+jw_error *jw_native_check(const jw_native *native) {
+    JW_TRY(jw_arena_check(&native->arena));
+    return jw_arena_check(&native->site_arena);
 }
 
 void jw_native_close(jw_native *native) {

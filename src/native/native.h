@@ -14,6 +14,8 @@ typedef struct {
 
 /* `target` must outlive the result. */
 JW_MUST_USE jw_error *jw_native_open(jw_target *target, const jw_options *options, jw_native **native);
+/* NULL, or the out-of-memory error if some frame may have lost its name or its line to that. */
+JW_MUST_USE jw_error *jw_native_check(const jw_native *native);
 void jw_native_close(jw_native *native);
 /* Follows the target's mappings after a survey, keeping what is known of the modules that are still there. */
 void jw_native_update(jw_native *native);

@@ -5,6 +5,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <errno.h>
 
 enum { MAX_NESTING = 256 };
 
@@ -50,6 +51,13 @@ uint64_t jw_dwarf_cost(const jw_image *image) {
     return cost;
 }
 
+/* libdw would do this too, but passes over a section that it has no memory for. */
+static void inflate_section(jw_image *image, Elf_Scn *section, const Elf64_Shdr *header) {
+    errno = 0;
+    if (header->sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0 && errno == ENOMEM)
+        image->arena->exhausted = true;
+}
+
 static Dwarf *begin(jw_image *image) {
     Elf *elf = jw_image_libelf(image);
     if (!elf)
@@ -57,8 +65,9 @@ static Dwarf *begin(jw_image *image) {
     /* A section of type SHT_NOBITS is hidden only while libdw looks. */
     for (size_t i = 1; i < image->sections.count; i++) {
         Elf64_Shdr *header = elf64_getshdr(elf_getscn(elf, i));
-        if (header && header->sh_type != SHT_STRTAB &&
-            !is_needed(jw_image_section_name(image, &image->sections.items[i])))
+        if (header && is_needed(jw_image_section_name(image, &image->sections.items[i])))
+            inflate_section(image, elf_getscn(elf, i), header);
+        else if (header && header->sh_type != SHT_STRTAB)
             header->sh_type = SHT_NOBITS;
     }
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);

@@ -16,22 +16,24 @@ static bool read_target(void *target, jw_addr address, void *buffer, size_t size
     return jw_target_read(target, address, buffer, size);
 }
 
-/* A register that cannot be recovered is merely unknown: only a later step that needs it fails. */
-static void recover_registers(const jw_machine *machine, const jw_cfi_row *row, uint64_t cfa, jw_registers *caller) {
-    const jw_arch *arch = machine->arch;
-    *caller = *machine->registers;
-    caller->known &= arch->callee_saved;
-    jw_register_set(caller, arch->sp, cfa);
-    for (int number = 0; number < arch->register_count; number++) {
-        /* The return column gives the caller's pc. What its link register held is lost. */
-        if (row->registers[number].kind == JW_RULE_UNSPECIFIED || number == row->return_column)
-            continue;
-        jw_value recovered = jw_cfi_recover(machine, row, cfa, number);
-        if (recovered.status == JW_VALUE_KNOWN)
-            jw_register_set(caller, number, recovered.value);
-        else
-            caller->known &= ~(UINT32_C(1) << number);
+/* Only the registers that a row has rules for. One that cannot be recovered is merely unknown: only a later step that
+ * needs it fails. */
+static void recover_registers(const jw_machine *machine, const jw_cfi_row *row, uint64_t cfa, jw_registers *recovered) {
+    recovered->known = 0;
+    if (!(row->has_rule >> machine->arch->sp & 1))
+        jw_register_set(recovered, machine->arch->sp, cfa);
+    for (uint32_t left = row->has_rule; left; left &= left - 1) {
+        jw_value value = jw_cfi_recover(machine, row, cfa, __builtin_ctz(left));
+        if (value.status == JW_VALUE_KNOWN)
+            jw_register_set(recovered, __builtin_ctz(left), value.value);
     }
+}
+
+static void enter_caller(jw_registers *registers, uint32_t preserved, const jw_registers *recovered) {
+    registers->pc = recovered->pc;
+    registers->known &= preserved;
+    for (uint32_t left = recovered->known; left; left &= left - 1)
+        jw_register_set(registers, __builtin_ctz(left), recovered->value[__builtin_ctz(left)]);
 }
 
 /* A stack grows down. Only an innermost frame may be empty: a function that has called another has saved its own
@@ -61,7 +63,9 @@ static jw_step step_by_row(jw_native *native, const jw_site *site, jw_position *
         return failed("its call frame information leads in a circle");
     if (!site->interrupts && !makes_progress(arch, position, &caller))
         return failed("its caller's frame would lie beneath it");
-    *position = (jw_position){caller, site->interrupts, JW_TRUST_CFI};
+    enter_caller(&position->registers, arch->callee_saved & ~site->row->has_rule, &caller);
+    position->exact = site->interrupts;
+    position->trust = JW_TRUST_CFI;
     return (jw_step){JW_STEP_CALLER};
 }
 

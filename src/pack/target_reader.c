@@ -54,7 +54,7 @@ static jw_file *other_file(jw_target *target, const char *path) {
         filled = filled && jw_write_at(fd, part->range.start, part->bytes, part->range.end - part->range.start);
     if (!filled)
         close(fd);
-    return filled && jw_file_adopt(fd, path, &file) ? jw_target_keep_file(target, file) : NULL;
+    return filled && jw_file_adopt(&target->arena, fd, path, &file) ? jw_target_keep_file(target, file) : NULL;
 }
 
 static jw_file *mapped_file(jw_target *target, const jw_mapping *mapping) {

@@ -101,7 +101,7 @@ static void place_thread(builder *b, const jw_thread *thread) {
     draft *found = jw_map_get(&b->drafts_by_hash, hash);
     if (found && belongs_in(found, rows, thread, rank)) {
         for (size_t i = 0; i < found->row_count; i++)
-            jw_variation_merge(&found->variations[i], &rows->variations.items[i]);
+            jw_variation_merge(found->patterns[i], &found->variations[i], rows->variations.items[i]);
         JW_PUSH(b->arena, &found->group.threads, thread);
         return;
     }
@@ -121,13 +121,14 @@ static void finish_rows(builder *b, draft *of) {
     size_t done = 0;
     JW_EACH (fold, &of->group.folds) {
         jw_variation *first = of->variations + fold->start;
-        for (size_t i = fold->period; i < fold->period * fold->repeats; i++)
-            jw_variation_merge(&first[i % fold->period], &first[i]);
+        for (size_t i = fold->period * fold->repeats; i-- > fold->period;)
+            jw_variation_merge(of->patterns[fold->start + i], &first[i - fold->period], first[i]);
         add_rows(b->arena, of, done, fold->start + fold->period);
         done = fold->start + fold->period * fold->repeats;
         fold->start = of->group.rows.count - fold->period;
     }
     add_rows(b->arena, of, done, of->row_count);
+    JW_TRIM(b->arena, &of->group.rows);
 }
 
 static const char *details_of(jw_arena *arena, const jw_thread *thread) {

@@ -14,19 +14,30 @@ static size_t items_saved(jw_fold fold) {
     return fold.period * (fold.repeats - 1);
 }
 
+/* The first period from `period` on at which the first item recurs twice, or one past `longest`. */
+static size_t next_period(const void *const *items, size_t period, size_t longest) {
+    while (period <= longest && (items[period] != items[0] || items[2 * period] != items[0]))
+        period++;
+    return period;
+}
+
 static jw_fold best_fold_at(search *in, size_t start) {
+    const void *const *items = in->items;
     jw_fold best = {start, 1, 1};
     size_t longest = JW_MIN((size_t)JW_MAX_FOLD_PERIOD, (in->count - start) / MIN_REPEATS);
-    for (size_t period = 1; period <= longest; period++) {
-        if (in->items[start] != in->items[start + period])
-            continue;
+    for (size_t period = 1; (period = next_period(items + start, period, longest)) <= longest; period++) {
         size_t end = JW_MAX(start, in->matches_until[period]);
-        while (end + period < in->count && in->items[end] == in->items[end + period])
+        while (end + period < in->count && items[end] == items[end + period])
             end++;
         in->matches_until[period] = end;
         jw_fold fold = {start, period, (end - start) / period + 1};
-        if (fold.repeats >= MIN_REPEATS && items_saved(fold) > items_saved(best))
+        if (fold.repeats < MIN_REPEATS)
+            continue;
+        if (items_saved(fold) > items_saved(best))
             best = fold;
+        /* A longer period that fits into this run beside this one is a multiple of it (Fine and Wilf), and saves less.
+         */
+        period = end - start;
     }
     return best;
 }
@@ -41,5 +52,6 @@ jw_folds jw_find_folds(jw_arena *arena, const void *const *items, size_t count) 
             JW_PUSH(arena, &folds, fold);
         start += is_worth_it ? fold.period * fold.repeats : 1;
     }
+    JW_TRIM(arena, &folds);
     return folds;
 }

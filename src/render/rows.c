@@ -2,10 +2,13 @@
 
 #include "base/text.h"
 #include "render/locks.h"
+#include "render/terminal.h"
 
 #include <inttypes.h>
 
 enum { NOT_INLINED = 1 << 15, APPROXIMATE = 1 << 14, THREADS_PER_SCRATCH = 64 };
+
+#define SEVERAL_ADDRESSES UINT64_MAX
 
 /* For a lock, the address goes between `row.text` and `row.note`. */
 struct jw_row_pattern {
@@ -64,7 +67,7 @@ static jw_row_pattern *intern(jw_rows *rows, jw_row row) {
     return pattern;
 }
 
-static void add(jw_rows *rows, jw_row_pattern *pattern, jw_variation variation) {
+static inline void add(jw_rows *rows, jw_row_pattern *pattern, jw_variation variation) {
     if (pattern && JW_PUSH(rows->arena, &rows->variations, variation))
         JW_PUSH(rows->arena, &rows->patterns, pattern);
 }
@@ -109,7 +112,7 @@ static void add_frame(jw_rows *rows, const jw_frame *frame, bool faulted) {
     }
     rows->frame_count++;
     int manners = 1 << frame->mode | (frame->inlined ? 0 : NOT_INLINED) | (frame->approximate ? APPROXIMATE : 0);
-    add(rows, pattern, (jw_variation){.manners = (uint16_t)manners});
+    add(rows, pattern, (jw_variation){.manners = (uint64_t)manners});
 }
 
 bool jw_is_plumbing(const jw_thread *thread, size_t index) {
@@ -181,12 +184,14 @@ void jw_rows_end(jw_rows *rows) {
     jw_arena_free(&rows->scratch);
 }
 
-void jw_variation_merge(jw_variation *into, const jw_variation *other) {
-    into->addresses_differ |= other->addresses_differ || into->address != other->address;
-    into->manners |= other->manners;
+void jw_variation_merge(const jw_row_pattern *pattern, jw_variation *into, jw_variation other) {
+    if (jw_row_is_frame(&pattern->row))
+        into->manners |= other.manners;
+    else if (into->address != other.address)
+        into->address = SEVERAL_ADDRESSES;
 }
 
-static const char *note_with_manners(jw_arena *arena, const char *note, unsigned manners) {
+static const char *note_with_manners(jw_arena *arena, const char *note, uint64_t manners) {
     const char *modes[JW_MODE_NATIVE_METHOD];
     for (unsigned mode = 0; mode < JW_COUNT(modes); mode++)
         modes[mode] = manners >> mode & 1 ? jw_words_mode(mode) : NULL;
@@ -207,10 +212,12 @@ const jw_row *jw_row_finish(jw_arena *arena, jw_row_pattern *pattern, const jw_v
         row->note = note_with_manners(arena, row->note, variation->manners);
         if (variation->manners & APPROXIMATE && *row->place)
             row->place = jw_arena_format(arena, "~%s", row->place);
+        row->text_width = jw_text_width(row->text);
+        row->place_width = jw_text_width(row->place);
         jw_map_put(arena, &pattern->finished, variation->manners, row);
         return row;
     }
-    if (variation->addresses_differ)
+    if (variation->address == SEVERAL_ADDRESSES)
         row->text = jw_arena_format(arena, "%s (not all the same object)%s", row->text, row->note);
     else
         row->text = jw_words_join(arena, (jw_lock_words){row->text, row->note}, variation->address);

@@ -20,14 +20,14 @@ typedef struct {
     jw_row_kind kind;
     jw_frame_kind frame_kind;
     const char *text, *place, *note;
+    size_t text_width, place_width; /* Of a finished frame, in a terminal's columns. */
 } jw_row;
 
 typedef struct jw_row_pattern jw_row_pattern;
 
-typedef struct {
-    jw_addr address;
-    bool addresses_differ;
-    uint16_t manners; /* A bit for each jw_frame_mode seen, one for "not inlined" and one for "approximate". */
+typedef union {
+    jw_addr address;  /* Of a lock. */
+    uint64_t manners; /* Of a frame: a bit for each jw_frame_mode seen, one for "not inlined", one for "approximate". */
 } jw_variation;
 
 /* Start from {arena, snapshot, all}, and call jw_rows_start. */
@@ -50,7 +50,7 @@ void jw_rows_start(jw_rows *rows);
 void jw_rows_of(jw_rows *rows, const jw_thread *thread);
 void jw_rows_end(jw_rows *rows);
 
-void jw_variation_merge(jw_variation *into, const jw_variation *other);
+void jw_variation_merge(const jw_row_pattern *pattern, jw_variation *into, jw_variation other);
 /* Equal frames give equal pointers. */
 const jw_row *jw_row_finish(jw_arena *arena, jw_row_pattern *pattern, const jw_variation *variation);
 

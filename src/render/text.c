@@ -12,11 +12,13 @@ typedef struct {
     size_t name, place;
 } columns;
 
+typedef enum { UNFOLDED, FOLD_TOP, FOLD_SIDE, MARGINS } margin;
+
 /* Most lines recur from stack to stack, so each is laid out once, in `page`, and then copied. */
 typedef struct {
     const jw_terminal *out;
     jw_arena arena;
-    jw_map lines;
+    jw_map rows[MARGINS], fold_ends;
     jw_terminal page;
     char *page_text;
     size_t page_size;
@@ -40,8 +42,7 @@ static const jw_style sentence_styles[] = {
     [JW_ROW_PROBLEM] = JW_STYLE_NOTICE,
 };
 
-static void widen(size_t *column, const char *text, size_t most) {
-    size_t width = jw_text_width(text);
+static void widen(size_t *column, size_t width, size_t most) {
     if (width > *column && width <= most)
         *column = width;
 }
@@ -51,8 +52,8 @@ static columns measure(const jw_group *group) {
     JW_EACH (row, &group->rows) {
         if (!jw_row_is_frame(*row) || (*row)->frame_kind == JW_FRAME_GAP)
             continue;
-        widen(&widths.name, (*row)->text, MAX_NAME_COLUMN);
-        widen(&widths.place, (*row)->place, MAX_PLACE_COLUMN);
+        widen(&widths.name, (*row)->text_width, MAX_NAME_COLUMN);
+        widen(&widths.place, (*row)->place_width, MAX_PLACE_COLUMN);
     }
     return widths;
 }
@@ -79,7 +80,12 @@ static void put_frame(const jw_terminal *out, const jw_row *row, columns widths)
     put_cell(out, reached, place_column + (is_place ? 0 : widths.place + GAP), JW_STYLE_DIM, row->note);
 }
 
-static void lay_out(const jw_terminal *out, const jw_row *row, columns widths) {
+static void lay_out(const jw_terminal *out, margin beside, const jw_row *row, columns widths) {
+    static const char *const margins[] = {[UNFOLDED] = "    ", [FOLD_TOP] = "  ┌ ", [FOLD_SIDE] = "  │ "};
+    if (row->kind == JW_ROW_FAULT)
+        jw_put(out, JW_STYLE_ALARM, "  → ");
+    else
+        jw_put(out, beside == UNFOLDED ? JW_STYLE_PLAIN : JW_STYLE_NOTICE, margins[beside]);
     if (jw_row_is_frame(row)) {
         put_frame(out, row, widths);
     } else {
@@ -89,27 +95,37 @@ static void lay_out(const jw_terminal *out, const jw_row *row, columns widths) {
     jw_end_line(out);
 }
 
-static const char *line_of(writer *w, const jw_row *row, columns widths) {
-    _Static_assert(MAX_NAME_COLUMN < 128 && MAX_PLACE_COLUMN < 64, "the widths fit below an address");
-    uint64_t key = (uint64_t)(uintptr_t)row << 13 | widths.name << 6 | widths.place;
-    const char *line = jw_map_get(&w->lines, key);
-    if (line)
-        return line;
-    rewind(w->page.file);
-    lay_out(&w->page, row, widths);
+/* Takes what has been laid out on the page, and keeps it under `key`. */
+static const char *keep_line(writer *w, jw_map *lines, uint64_t key) {
     w->arena.exhausted |= fflush(w->page.file) != 0;
-    line = jw_arena_copy_bytes(&w->arena, w->page_text, w->page_size);
-    jw_map_put(&w->arena, &w->lines, key, line);
+    const char *line = jw_arena_copy_bytes(&w->arena, w->page_text, w->page_size);
+    jw_map_put(&w->arena, lines, key, line);
+    rewind(w->page.file);
     return line;
 }
 
-/* `bracket` is NULL outside a fold. */
-static void put_row(writer *w, const char *bracket, const jw_row *row, columns widths) {
-    if (row->kind == JW_ROW_FAULT)
-        jw_put(w->out, JW_STYLE_ALARM, "  → ");
-    else
-        jw_put(w->out, bracket ? JW_STYLE_NOTICE : JW_STYLE_PLAIN, jw_or(bracket, "    "));
-    fputs_unlocked(line_of(w, row, widths), w->out->file);
+static void put_row(writer *w, margin beside, const jw_row *row, columns widths) {
+    _Static_assert(MAX_NAME_COLUMN < 128 && MAX_PLACE_COLUMN < 64, "the widths fit below an address");
+    uint64_t key = (uint64_t)(uintptr_t)row << 13 | widths.name << 6 | widths.place;
+    const char *line = jw_map_get(&w->rows[beside], key);
+    if (!line) {
+        lay_out(&w->page, beside, row, widths);
+        line = keep_line(w, &w->rows[beside], key);
+    }
+    fputs_unlocked(line, w->out->file);
+}
+
+static void put_fold_end(writer *w, size_t frames, size_t repeats) {
+    uint64_t key = repeats * (JW_MAX_FOLD_PERIOD + 1) + frames;
+    const char *line = jw_map_get(&w->fold_ends, key);
+    if (!line) {
+        if (frames > 1)
+            jw_put_line(&w->page, JW_STYLE_NOTICE, "  └ these %zu frames, %zu times", frames, repeats);
+        else
+            jw_put_line(&w->page, JW_STYLE_NOTICE, "  └ %zu times", repeats);
+        line = keep_line(w, &w->fold_ends, key);
+    }
+    fputs_unlocked(line, w->out->file);
 }
 
 static void put_rows(writer *w, const jw_group *group) {
@@ -118,19 +134,16 @@ static void put_rows(writer *w, const jw_group *group) {
     size_t next = 0;
     JW_EACH (fold, &group->folds) {
         for (; next < fold->start; next++)
-            put_row(w, NULL, rows[next], widths);
+            put_row(w, UNFOLDED, rows[next], widths);
         size_t frames = 0;
         for (; next < fold->start + fold->period; next++) {
-            put_row(w, next == fold->start ? "  ┌ " : "  │ ", rows[next], widths);
+            put_row(w, next == fold->start ? FOLD_TOP : FOLD_SIDE, rows[next], widths);
             frames += jw_row_is_frame(rows[next]);
         }
-        if (frames > 1)
-            jw_put_line(w->out, JW_STYLE_NOTICE, "  └ these %zu frames, %zu times", frames, fold->repeats);
-        else
-            jw_put_line(w->out, JW_STYLE_NOTICE, "  └ %zu times", fold->repeats);
+        put_fold_end(w, frames, fold->repeats);
     }
     for (; next < group->rows.count; next++)
-        put_row(w, NULL, rows[next], widths);
+        put_row(w, UNFOLDED, rows[next], widths);
 }
 
 static void put_after(const jw_terminal *out, const char *separator, jw_style style, const char *text) {

@@ -89,6 +89,7 @@ void jw_snapshot_warn(jw_snapshot *snapshot, const char *format, ...) {
     va_start(arguments, format);
     const char *warning = jw_snapshot_string(snapshot, jw_arena_vformat(&scratch, format, arguments));
     va_end(arguments);
+    snapshot->arena.exhausted |= scratch.exhausted;
     jw_arena_free(&scratch);
     JW_EACH (earlier, &snapshot->warnings)
         if (*earlier == warning)

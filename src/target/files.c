@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
@@ -18,11 +19,13 @@ static bool is_regular(const struct stat *status) {
     return S_ISREG(status->st_mode) && status->st_size > 0;
 }
 
-bool jw_file_adopt(int fd, const char *path, jw_file *file) {
+bool jw_file_adopt(jw_arena *arena, int fd, const char *path, jw_file *file) {
     struct stat status;
     void *data = MAP_FAILED;
-    if (fd >= 0 && fstat(fd, &status) == 0 && is_regular(&status))
+    if (fd >= 0 && fstat(fd, &status) == 0 && is_regular(&status)) {
         data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+        arena->exhausted |= data == MAP_FAILED && errno == ENOMEM;
+    }
     if (data != MAP_FAILED)
         *file = (jw_file){.path = path, .fd = fd, .bytes = {data, (size_t)status.st_size}};
     else if (fd >= 0)
@@ -30,10 +33,10 @@ bool jw_file_adopt(int fd, const char *path, jw_file *file) {
     return data != MAP_FAILED;
 }
 
-bool jw_file_open(const char *path, jw_file *file) {
+bool jw_file_open(jw_arena *arena, const char *path, jw_file *file) {
     struct stat status;
     return stat(path, &status) == 0 && is_regular(&status) &&
-           jw_file_adopt(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), path, file);
+           jw_file_adopt(arena, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), path, file);
 }
 
 void jw_file_close(jw_file *file) {
@@ -91,7 +94,7 @@ static bool resolve_within(const char *root, const char *path, char resolved[PAT
 
 static bool open_below_root(jw_target *target, const char *path, char resolved[PATH_MAX], jw_file *file) {
     bool named = *target->root ? resolve_within(target->root, path, resolved) : format_path(resolved, "%s", path);
-    return named && jw_file_open(resolved, file);
+    return named && jw_file_open(&target->arena, resolved, file);
 }
 
 jw_file *jw_find_other_file(jw_target *target, const char *path) {
@@ -118,7 +121,7 @@ static jw_file *find_in_folder(jw_target *target, const jw_mapping *mapping, con
         jw_file file;
         if (jw_starts_with(tail, "/../") || !format_path(path, "%s%s", folder, tail))
             break;
-        if (jw_file_open(path, &file))
+        if (jw_file_open(&target->arena, path, &file))
             found = keep_if_right(target, mapping, file, rejected);
     }
     return found;

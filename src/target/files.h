@@ -3,10 +3,11 @@
 
 #include "target/backend.h"
 
-/* Maps the regular file at `path`. Anything else, such as a FIFO or a device, is not even opened. */
-bool jw_file_open(const char *path, jw_file *file);
+/* Maps the regular file at `path`. Anything else, such as a FIFO or a device, is not even opened. If there
+ * is no room to map it, `arena` is marked as exhausted. */
+bool jw_file_open(jw_arena *arena, const char *path, jw_file *file);
 /* Maps an open file, which it then owns, or closes it. */
-bool jw_file_adopt(int fd, const char *path, jw_file *file);
+bool jw_file_adopt(jw_arena *arena, int fd, const char *path, jw_file *file);
 void jw_file_close(jw_file *file);
 /* Hands an open file to the target, which closes it at its own end. */
 jw_file *jw_target_keep_file(jw_target *target, jw_file file);

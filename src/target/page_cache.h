@@ -1,52 +1,80 @@
-/* A bounded number of the target's pages, replaced in turn. A zeroed cache is empty. */
+/* A bounded number of the target's pages, replaced in turn, and one window onto the stack that is being walked. A
+ * zeroed cache is empty. */
 #pragma once
 
 #include "base/common.h"
 
-enum { JW_PAGE = 4096, JW_CACHE_FEWEST_PAGES = 128, JW_CACHE_PAGES = 4096, JW_CACHE_HINT_BITS = 16, JW_NO_PAGE = 1 };
+enum { JW_PAGE = 4096, JW_WINDOW = 16 * JW_PAGE, JW_NO_PAGE = 1 };
+enum { JW_CACHE_FEWEST_PAGES = 96, JW_CACHE_PAGES = 4096, JW_CACHE_HINT_BITS = 14, JW_CACHE_READS_PER_FAULT = 3 };
 
-/* A hint is believed only if its frame is in use and holds that page, so emptying the cache clears nothing. */
+/* Believed only if that frame is in use and holds the page, so emptying the cache clears nothing. */
 typedef struct {
-    size_t used, victim;
-    uint16_t hints[1 << JW_CACHE_HINT_BITS];
+    uint16_t frame : 12;
+    uint16_t reads : 4;
+} jw_page_hint;
+
+typedef struct {
+    jw_addr window_start;
+    size_t window_size, used, victim;
+    jw_page_hint hints[1 << JW_CACHE_HINT_BITS];
     jw_addr pages[JW_CACHE_PAGES];
+    uint8_t window[JW_WINDOW];
     uint8_t frames[JW_CACHE_PAGES][JW_PAGE];
 } jw_page_cache;
 
-static inline uint16_t *jw_page_cache_hint(jw_page_cache *cache, jw_addr page) {
+static inline jw_page_hint *jw_page_cache_hint(jw_page_cache *cache, jw_addr page) {
     return &cache->hints[page / JW_PAGE * UINT64_C(0x9e3779b97f4a7c15) >> (64 - JW_CACHE_HINT_BITS)];
 }
 
 static inline uint8_t *jw_page_cache_find(jw_page_cache *cache, jw_addr page) {
-    size_t frame = *jw_page_cache_hint(cache, page);
+    size_t frame = jw_page_cache_hint(cache, page)->frame;
     return frame < cache->used && cache->pages[frame] == page ? cache->frames[frame] : NULL;
 }
 
-/* Empties a frame for this page. Fill it, then call jw_page_cache_commit, or do not.
- *
- * The first touch of a frame costs more than a read, and most pages (stacks) are wanted only once. So the cache grows
- * only for a page that has been here before, as its old hint shows. */
-static inline size_t jw_page_cache_reserve(jw_page_cache *cache, jw_addr page) {
-    bool grow = cache->used < (*jw_page_cache_hint(cache, page) ? JW_CACHE_PAGES : JW_CACHE_FEWEST_PAGES);
-    size_t frame = grow ? cache->used : cache->victim;
-    cache->pages[frame] = JW_NO_PAGE;
-    return frame;
+/* NULL unless the cache has all of these bytes in one piece. */
+static inline const uint8_t *jw_page_cache_bytes(jw_page_cache *cache, jw_addr address, size_t size) {
+    uint64_t offset = address - cache->window_start;
+    if (offset < cache->window_size && size <= cache->window_size - offset)
+        return cache->window + offset;
+    offset = address % JW_PAGE;
+    const uint8_t *page = jw_page_cache_find(cache, address - offset);
+    return page && size <= JW_PAGE - offset ? page + offset : NULL;
 }
 
-static inline void jw_page_cache_commit(jw_page_cache *cache, jw_addr page, size_t frame) {
-    cache->pages[frame] = page;
-    *jw_page_cache_hint(cache, page) = (uint16_t)frame;
-    if (frame == cache->used)
-        cache->used++;
+/* Empties frames that lie side by side for `count` pages from this one on, and returns the first. Fill them, then call
+ * jw_page_cache_commit, or do not.
+ *
+ * The first touch of a frame is a page fault, which costs as much as several reads. So the cache grows only for a page
+ * that has been read that often. */
+static inline size_t jw_page_cache_reserve(jw_page_cache *cache, jw_addr page, size_t count) {
+    bool is_wanted_often = jw_page_cache_hint(cache, page)->reads == JW_CACHE_READS_PER_FAULT;
+    size_t first = cache->victim + count <= cache->used ? cache->victim : 0;
+    if (cache->used + count <= (is_wanted_often ? JW_CACHE_PAGES : JW_CACHE_FEWEST_PAGES))
+        first = cache->used;
+    for (size_t i = 0; i < count; i++)
+        cache->pages[first + i] = JW_NO_PAGE;
+    return first;
+}
+
+static inline void jw_page_cache_commit(jw_page_cache *cache, jw_addr page, size_t first, size_t count) {
+    for (size_t frame = first; frame < first + count; frame++, page += JW_PAGE) {
+        jw_page_hint *hint = jw_page_cache_hint(cache, page);
+        hint->frame = frame % JW_CACHE_PAGES;
+        hint->reads = (hint->reads + 1u) % (JW_CACHE_READS_PER_FAULT + 1);
+        cache->pages[frame] = page;
+    }
+    if (first == cache->used)
+        cache->used += count;
     else
-        cache->victim = (frame + 1) % cache->used;
+        cache->victim = first + count;
 }
 
 static inline void jw_page_cache_forget(jw_page_cache *cache, jw_addr page) {
+    cache->window_size = 0;
     if (jw_page_cache_find(cache, page))
-        cache->pages[*jw_page_cache_hint(cache, page)] = JW_NO_PAGE;
+        cache->pages[jw_page_cache_hint(cache, page)->frame] = JW_NO_PAGE;
 }
 
 static inline void jw_page_cache_drop(jw_page_cache *cache) {
-    cache->used = cache->victim = 0;
+    cache->window_size = cache->used = cache->victim = 0;
 }

@@ -230,7 +230,10 @@ jw_error *jw_live_pause(jw_target *target, jw_task *const *tasks, size_t count, 
     pause_job job = {target, holds, holds + count, while_stopped, context};
     int failure = run_tracer(&job);
     if (failure)
-        return jw_fail_errno(failure, "cannot start a thread to stop process %d", target->info.pid);
+        return jw_fail(JW_ERROR_SYSTEM,
+                       "cannot start a thread to stop process %d: out of memory, or of threads. Raise the limit and "
+                       "try again.",
+                       target->info.pid);
     *pause_ns = job.held_ns;
     return NULL;
 }

@@ -104,7 +104,7 @@ static char *read_maps(jw_process *process, jw_arena *scratch) {
         if (!maps && errno != ENOENT && errno != ESRCH)
             return NULL;
     }
-    errno = ESRCH;
+    errno = scratch->exhausted ? ENOMEM : ESRCH;
     return NULL;
 }
 
@@ -125,11 +125,12 @@ jw_error *jw_process_read_mappings(jw_target *target) {
 static jw_file *open_through_kernel(jw_target *target, const jw_mapping *mapping) {
     const jw_process *process = target->state;
     jw_file file;
-    if (jw_file_open(jw_arena_format(&target->arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, process->reader,
+    if (jw_file_open(&target->arena,
+                     jw_arena_format(&target->arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, process->reader,
                                      mapping->range.start, mapping->range.end),
                      &file) ||
         (mapping->path == target->info.executable &&
-         jw_file_open(jw_arena_format(&target->arena, "/proc/%d/exe", process->reader), &file)))
+         jw_file_open(&target->arena, jw_arena_format(&target->arena, "/proc/%d/exe", process->reader), &file)))
         return jw_target_keep_file(target, file);
     return NULL;
 }

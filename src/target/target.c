@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* A read this long gains nothing from the cache, and would only empty it. */
-enum { UNCACHED_SIZE = 2 * JW_PAGE };
+enum { UNCACHED_SIZE = 2 * JW_PAGE, RUN_PAGES = 8 };
 
 static void check_folder(jw_target *target, const char *option, const char *path) {
     struct stat status;
@@ -38,11 +38,14 @@ jw_target *jw_target_new(jw_target_kind kind, const jw_backend *backend, size_t 
     return target;
 }
 
+jw_error *jw_target_check(const jw_target *target) {
+    JW_TRY(jw_arena_check(&target->arena));
+    return jw_arena_check(&target->task_arena);
+}
+
 jw_error *jw_target_finish_open(jw_target *opened, jw_error *error, jw_target **target) {
     if (!error)
-        error = jw_arena_check(&opened->arena);
-    if (!error)
-        error = jw_arena_check(&opened->task_arena);
+        error = jw_target_check(opened);
     if (error)
         jw_target_close(opened);
     else
@@ -196,16 +199,24 @@ bool jw_write_at(int fd, uint64_t offset, const void *bytes, size_t size) {
     return true;
 }
 
-static const uint8_t *whole_page(jw_target *target, jw_addr page) {
+static const uint8_t *fetch_pages(jw_target *target, jw_addr page, size_t count) {
     jw_page_cache *cache = &target->cache;
-    const uint8_t *cached = jw_page_cache_find(cache, page);
-    if (cached)
-        return cached;
-    size_t frame = jw_page_cache_reserve(cache, page);
-    if (!target->backend->read(target, page, cache->frames[frame], JW_PAGE))
+    size_t first = jw_page_cache_reserve(cache, page, count);
+    /* A page that nobody has asked for is no reason to look for a file. */
+    if (!(count > 1 ? target->backend->read_held : target->backend->read)(target, page, cache->frames[first],
+                                                                          count * JW_PAGE))
         return NULL;
-    jw_page_cache_commit(cache, page, frame);
-    return cache->frames[frame];
+    jw_page_cache_commit(cache, page, first, count);
+    return cache->frames[first];
+}
+
+/* The VM allocates its threads' records one after another, and they are read in that order. */
+static const uint8_t *whole_page(jw_target *target, jw_addr page) {
+    const uint8_t *bytes = jw_page_cache_find(&target->cache, page);
+    if (!bytes && page < UINT64_MAX - RUN_PAGES * JW_PAGE && jw_page_cache_find(&target->cache, page - JW_PAGE) &&
+        jw_page_cache_find(&target->cache, page - 2 * JW_PAGE))
+        bytes = fetch_pages(target, page, RUN_PAGES);
+    return bytes ? bytes : fetch_pages(target, page, 1);
 }
 
 static bool read_unobserved(jw_target *target, jw_addr address, uint8_t *buffer, size_t size) {
@@ -233,8 +244,20 @@ void jw_target_observe(jw_target *target, jw_read_observer observer) {
     target->observer = observer;
 }
 
+void jw_target_read_ahead(jw_target *target, jw_range range) {
+    jw_page_cache *cache = &target->cache;
+    size_t size = range.start < range.end ? JW_MIN(range.end - range.start, sizeof cache->window) : 0;
+    cache->window_start = range.start;
+    cache->window_size = 0;
+    if (size && target->backend->read(target, range.start, cache->window, size))
+        cache->window_size = size;
+}
+
 bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t size) {
-    if (!read_unobserved(target, address, buffer, size)) {
+    const uint8_t *cached = jw_page_cache_bytes(&target->cache, address, size);
+    if (cached) {
+        memmove(buffer, cached, size); /* For memcpy, GCC would write `rep movs`, which is slow to start. */
+    } else if (!read_unobserved(target, address, buffer, size)) {
         memset(buffer, 0, size);
         return false;
     }
@@ -244,11 +267,10 @@ bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t siz
 
 uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size) {
     uint64_t value = 0;
-    size_t offset = address % JW_PAGE;
-    const uint8_t *page = jw_page_cache_find(&target->cache, address - offset);
+    const uint8_t *cached = jw_page_cache_bytes(&target->cache, address, sizeof value);
     /* The hottest path of all: one load and a mask. */
-    if (page && offset <= JW_PAGE - sizeof value && !target->observer.saw) {
-        memcpy(&value, page + offset, sizeof value);
+    if (cached && !target->observer.saw) {
+        memcpy(&value, cached, sizeof value);
         return size < sizeof value ? value & ((UINT64_C(1) << size * 8) - 1) : value;
     }
     jw_target_read(target, address, &value, JW_MIN(size, sizeof value));
@@ -258,18 +280,20 @@ uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size) {
 bool jw_target_string(jw_target *target, jw_addr address, char *buffer, size_t size) {
     if (!size)
         return false;
-    /* By bytes: what follows the string may be unreadable, and is nothing for an observer to see. */
     size_t length = 0;
-    for (; length < size - 1; length++) {
-        const uint8_t *page = jw_page_cache_find(&target->cache, jw_align_down(address + length, JW_PAGE));
-        if (page) {
-            buffer[length] = (char)page[(address + length) % JW_PAGE];
-        } else if (!read_unobserved(target, address + length, (uint8_t *)buffer + length, 1)) {
+    for (bool has_ended = false; !has_ended && length < size - 1;) {
+        /* What follows the string may be unreadable, and is nothing for an observer to see. */
+        size_t part = JW_MIN(size - 1 - length, JW_PAGE - (address + length) % JW_PAGE);
+        const uint8_t *cached = jw_page_cache_bytes(&target->cache, address + length, part);
+        if (cached) {
+            const char *end = memccpy(buffer + length, cached, '\0', part);
+            part = end ? (size_t)(end - buffer) - length : part;
+        } else if (!read_unobserved(target, address + length, (uint8_t *)buffer + length, part = 1)) {
             buffer[0] = '\0';
             return false;
         }
-        if (!buffer[length])
-            break;
+        has_ended = !buffer[length + part - 1];
+        length += part - has_ended;
     }
     buffer[length] = '\0';
     show_observer(target, address, buffer, length < size - 1 ? length + 1 : length);

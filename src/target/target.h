@@ -69,6 +69,8 @@ bool jw_is_elf(jw_bytes head);
 JW_MUST_USE jw_error *jw_target_open_core(jw_input *input, const jw_options *options, jw_target **target);
 /* The core that a target reads, or NULL. */
 const jw_content *jw_target_core_content(jw_target *target);
+/* NULL, or the out-of-memory error if a file or a page may have been lost to that. */
+JW_MUST_USE jw_error *jw_target_check(const jw_target *target);
 void jw_target_close(jw_target *target);
 
 jw_target_info *jw_target_about(jw_target *target);
@@ -84,6 +86,9 @@ const char *jw_target_task_name(jw_target *target, jw_task *task);
 
 /* Reads through a cache, and from the mapped file where a core leaves pages out. On failure `buffer` is zeroed. */
 bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t size);
+
+/* Fetches the start of a range in one go, in place of the last such range. It changes no result of a read. */
+void jw_target_read_ahead(jw_target *target, jw_range range);
 
 /* An unsigned integer of up to 8 bytes; 0 if it cannot be read. */
 uint64_t jw_target_uint(jw_target *target, jw_addr address, size_t size);

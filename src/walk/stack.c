@@ -28,25 +28,28 @@ static jw_range mapped_stack(jw_target *target, jw_addr sp) {
     return (jw_range){0};
 }
 
+/* Whether it is being read as it lies, and stopping it would give all its registers. */
+static bool can_be_stopped(const jw_subject *subject) {
+    return subject->task && subject->task->resting && !subject->task->problem;
+}
+
 void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
     jw_walker *walker = pass->walker;
-    jw_walk *walk = &subject->walk;
-    *walk = (jw_walk){.thread = subject->thread, .vm_thread = subject->vm_thread};
-    if (subject->task)
-        walk->position = (jw_position){subject->task->registers, .exact = true, .trust = subject->task->trust};
     jw_capture_mutex_owner(pass, subject);
-    if (subject->vm_thread)
-        walk->stack = jw_hotspot_capture(walker->vm, subject->vm_thread);
-    jw_addr sp = sp_at(pass, &walk->position);
-    bool on_java_stack = jw_range_has(walk->stack, sp);
-    jw_range used = on_java_stack || !sp ? walk->stack : mapped_stack(walker->target, sp);
-    if (!walk->stack.end)
-        walk->stack = used;
-    if (walker->about->kind != JW_TARGET_LIVE || !jw_range_has(used, sp))
+    jw_range java_stack = subject->vm_thread ? jw_hotspot_capture(walker->vm, subject->vm_thread) : (jw_range){0};
+    jw_addr sp = subject->task ? jw_register(&subject->task->registers, walker->about->arch->sp) : 0;
+    bool on_java_stack = jw_range_has(java_stack, sp);
+    jw_range used = on_java_stack || !sp ? java_stack : mapped_stack(walker->target, sp);
+    subject->thread->stack = java_stack.end ? java_stack : used;
+    subject->thread->sp = sp;
+    subject->in_use = (jw_range){0};
+    if (!jw_range_has(used, sp))
         return;
     used.start = sp - JW_MIN(sp - used.start, walker->about->arch->red_zone);
     used.end = JW_MIN(used.end, sp + (on_java_stack ? MAX_JAVA_STACK : MAX_OTHER_STACK));
-    jw_live_keep(walker->target, used);
+    subject->in_use = used;
+    if (walker->about->kind == JW_TARGET_LIVE && !can_be_stopped(subject))
+        jw_live_keep(walker->target, used);
 }
 
 static frame_list describe(jw_pass *pass, const jw_position *position, bool faulted) {
@@ -64,7 +67,7 @@ static frame_list describe(jw_pass *pass, const jw_position *position, bool faul
 }
 
 static void add_native_frames(jw_pass *pass, jw_subject *subject) {
-    const jw_position *position = &subject->walk.position;
+    const jw_position *position = &pass->walk.position;
     /* After abort(), the innermost frame is of no interest. */
     bool faulted = subject->crashed && position->exact &&
                    (subject->thread->frames.count || pass->walker->about->fatal_signal.number != SIGABRT);
@@ -96,23 +99,18 @@ static bool guess_step(jw_pass *pass, jw_walk *walk, const char *reason) {
     return true;
 }
 
-/* Whether it is being read as it lies, and stopping it would give all its registers. */
-static bool can_be_stopped(const jw_subject *subject) {
-    return subject->task && subject->task->resting && !subject->task->problem;
-}
-
 /* A thread that has yet to run is still in the call that made it, where glibc has no CFI. Its maker, unlike it, has a
  * return address to be found. */
 static bool is_newborn(const jw_pass *pass, const jw_subject *subject) {
     const jw_arch *arch = pass->walker->about->arch;
     const jw_task *task = subject->task;
-    return task && task->in_syscall && subject->walk.position.registers.pc == task->registers.pc &&
+    return task && task->in_syscall && pass->walk.position.registers.pc == task->registers.pc &&
            (task->syscall == arch->clone_syscall || task->syscall == arch->clone3_syscall);
 }
 
 static jw_step native_step(jw_pass *pass, jw_subject *subject) {
     jw_native *native = pass->walker->native;
-    jw_walk *walk = &subject->walk;
+    jw_walk *walk = &pass->walk;
     add_native_frames(pass, subject);
     /* A crash in the crash handler nests a second signal within the first, so the outermost is kept. */
     jw_signal_frame signal;
@@ -133,12 +131,17 @@ static jw_step native_step(jw_pass *pass, jw_subject *subject) {
     return step;
 }
 
-static void trace(const jw_pass *pass, const jw_subject *subject, const jw_position *from, size_t first, jw_step step) {
+/* Where a step began. */
+typedef struct {
+    jw_addr pc, sp, fp;
+    jw_trust trust;
+} waypoint;
+
+static void trace(const jw_pass *pass, const jw_subject *subject, const waypoint *from, size_t first, jw_step step) {
     FILE *out = pass->walker->options.trace;
     const jw_thread *thread = subject->thread;
     fprintf(out, "tid %" PRId64 " pc %#" PRIx64 " sp %#" PRIx64 " fp %#" PRIx64 " by %s: %zu frames from #%zu; %s\n",
-            thread->tid, from->registers.pc, sp_at(pass, from),
-            jw_register(&from->registers, pass->walker->about->arch->fp), jw_name_of(&jw_trust_names, from->trust),
+            thread->tid, from->pc, from->sp, from->fp, jw_name_of(&jw_trust_names, from->trust),
             thread->frames.count - first, first,
             step.outcome == JW_STEP_CALLER ? "stepped"
             : step.outcome == JW_STEP_ROOT ? "the root"
@@ -147,23 +150,23 @@ static void trace(const jw_pass *pass, const jw_subject *subject, const jw_posit
 
 static jw_step take_step(jw_pass *pass, jw_subject *subject) {
     jw_hotspot *vm = pass->walker->vm;
-    jw_walk *walk = &subject->walk;
+    jw_walk *walk = &pass->walk;
     jw_thread *thread = subject->thread;
-    jw_position from = walk->position;
+    waypoint from = {walk->position.registers.pc, sp_at(pass, &walk->position),
+                     jw_register(&walk->position.registers, pass->walker->about->arch->fp), walk->position.trust};
     size_t first = thread->frames.count;
     bool under_signal = subject->fault.record.signal.number && !subject->fault.frame;
     if (first >= JW_MAX_FRAMES)
         return (jw_step){JW_STEP_FAILED, JW_TOO_MANY_FRAMES};
-    if (!first && !sp_at(pass, &from))
+    if (!first && !from.sp)
         return (jw_step){JW_STEP_FAILED,
                          subject->task && subject->task->problem ? subject->task->problem : "its registers are gone"};
 
-    jw_step step =
-        vm && jw_hotspot_owns(vm, from.registers.pc) ? jw_hotspot_step(vm, walk) : native_step(pass, subject);
+    jw_step step = vm && jw_hotspot_owns(vm, from.pc) ? jw_hotspot_step(vm, walk) : native_step(pass, subject);
 
     if (under_signal && thread->frames.count > first) {
         subject->fault.frame = thread->frames.items[first];
-        subject->fault.sp = sp_at(pass, &from);
+        subject->fault.sp = from.sp;
     }
     if (pass->walker->options.trace)
         trace(pass, subject, &from, first, step);
@@ -180,7 +183,7 @@ static bool recover(jw_pass *pass, jw_subject *subject, jw_step failed) {
     /* A live thread that could not be stopped is moving, and nothing of it can be trusted. */
     bool is_moving = pass->walker->about->kind == JW_TARGET_LIVE && !thread->sp;
     if (!pass->walker->vm || is_moving || thread->frames.count >= JW_MAX_FRAMES ||
-        !jw_hotspot_rejoin(pass->walker->vm, &subject->walk))
+        !jw_hotspot_rejoin(pass->walker->vm, &pass->walk))
         return false;
     jw_snapshot_add_gap(pass->snapshot, thread, failed.reason);
     return true;
@@ -202,16 +205,20 @@ static const char *walk_to_root(jw_pass *pass, jw_subject *subject) {
 }
 
 void jw_walk_thread(jw_pass *pass, jw_subject *subject) {
-    jw_walk *walk = &subject->walk;
+    jw_walk *walk = &pass->walk;
     jw_thread *thread = subject->thread;
+    *walk = (jw_walk){.thread = thread, .vm_thread = subject->vm_thread, .stack = thread->stack};
+    if (subject->task)
+        walk->position = (jw_position){subject->task->registers, .exact = true, .trust = subject->task->trust};
     thread->frames.count = thread->locks.count = 0;
     thread->stop_reason = NULL;
-    thread->stack = walk->stack;
-    thread->sp = sp_at(pass, &walk->position);
     subject->fault = (jw_fault){0};
     if (walk->vm_thread)
         jw_hotspot_start_walk(walk);
+    jw_target_read_ahead(pass->walker->target, subject->in_use);
     const char *reason = walk_to_root(pass, subject);
+    JW_TRIM(&pass->snapshot->arena, &thread->frames);
+    subject->last_sp = sp_at(pass, &walk->position);
     if (!thread->stop_reason)
         thread->stop_reason = jw_snapshot_string(pass->snapshot, reason);
     thread->complete = !thread->stop_reason;

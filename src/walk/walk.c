@@ -63,8 +63,10 @@ static void find_vm(jw_walker *walker, jw_snapshot *snapshot) {
     jw_error *error = walker->vm ? NULL : jw_hotspot_open(walker->target, walker->native, &walker->vm);
     if (walker->vm || error)
         snapshot->vm.kind = JW_VM_HOTSPOT;
-    if (error)
+    if (error) {
+        snapshot->arena.exhausted |= jw_error_code(error) == JW_ERROR_NO_MEMORY;
         jw_snapshot_warn(snapshot, "%s", jw_error_message(error));
+    }
     jw_error_free(error);
     if (walker->vm)
         jw_hotspot_begin(walker->vm, snapshot);
@@ -102,7 +104,7 @@ static void add_thread(jw_pass *pass, jw_subject *subject) {
     if (subject->task && subject->task->ended)
         return;
     if (walker->vm)
-        jw_hotspot_describe_thread(walker->vm, &subject->walk, subject->task);
+        jw_hotspot_describe_thread(walker->vm, subject->vm_thread, thread, subject->task, subject->last_sp);
     if (subject->task) {
         thread->cpu_ns = subject->task->cpu_ns;
         if (!thread->name)
@@ -151,6 +153,7 @@ static jw_error *walk_threads(jw_pass *pass, const tid_list *stop_together) {
         JW_EACH (subject, &pass->subjects) {
             jw_capture_thread(pass, *subject);
             jw_walk_thread(pass, *subject);
+            add_thread(pass, *subject); /* Now, while its memory is cached. */
         }
         return NULL;
     }
@@ -159,7 +162,10 @@ static jw_error *walk_threads(jw_pass *pass, const tid_list *stop_together) {
         jw_map_put(&pass->arena, &chosen, (uint64_t)*tid, tid);
     JW_EACH (subject, &pass->subjects)
         (*subject)->must_stop = jw_map_get(&chosen, (uint64_t)(*subject)->thread->tid);
-    return jw_walk_live_threads(pass);
+    JW_TRY(jw_walk_live_threads(pass));
+    JW_EACH (subject, &pass->subjects)
+        add_thread(pass, *subject);
+    return NULL;
 }
 
 static jw_error *fill_snapshot(jw_pass *pass, const tid_list *stop_together) {
@@ -172,14 +178,14 @@ static jw_error *fill_snapshot(jw_pass *pass, const tid_list *stop_together) {
     list_subjects(pass);
     jw_mark_crashed(pass);
     JW_TRY(walk_threads(pass, stop_together));
-    JW_EACH (subject, &pass->subjects)
-        add_thread(pass, *subject);
     if (walker->vm)
         jw_hotspot_finish(walker->vm);
     jw_find_mutex_waits(pass);
     jw_record_crash(pass);
     describe_process(pass);
     JW_TRY(jw_arena_check(&pass->arena));
+    JW_TRY(jw_target_check(walker->target));
+    JW_TRY(jw_native_check(walker->native));
     return jw_snapshot_finish(pass->snapshot);
 }
 

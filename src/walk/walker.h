@@ -27,8 +27,9 @@ typedef struct {
     bool crashed;
     bool must_stop;  /* What is known without stopping it is not enough. */
     int mutex_owner; /* As captured, should it turn out to wait for a mutex. */
+    jw_range in_use; /* The part of its stack. */
+    jw_addr last_sp; /* Where its walk ended. */
     jw_fault fault;
-    jw_walk walk;
 } jw_subject;
 
 typedef JW_VECTOR(jw_subject *) jw_subjects;
@@ -39,6 +40,7 @@ typedef struct {
     jw_snapshot *snapshot;
     jw_arena arena;
     jw_subjects subjects;
+    jw_walk walk; /* Of the thread in hand. */
     jw_map native_frames;
     jw_map used_modules; /* Those that have a frame. The others' files are never opened. */
 } jw_pass;

@@ -21,6 +21,20 @@ TEST(two_vectors_keep_their_items_while_both_grow) {
     jw_arena_free(&arena);
 }
 
+TEST(what_a_trimmed_vector_gave_back_is_zeroed_and_not_grown_into) {
+    JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+    JW_VECTOR(int64_t) numbers = {0};
+    for (int i = 1; i <= 9; i++)
+        JW_PUSH(&arena, &numbers, i);
+    numbers.count = 5;
+    JW_TRIM(&arena, &numbers);
+    int64_t *neighbour = JW_NEW(&arena, int64_t);
+    assert_int_equal(*neighbour, 0);
+    JW_PUSH(&arena, &numbers, 60);
+    assert_int_equal(*neighbour, 0);
+    assert_int_equal(numbers.items[4] + numbers.items[5], 65);
+}
+
 TEST(a_map_finds_what_was_put_last) {
     static const char values[2];
     jw_arena arena = {0};
@@ -70,6 +84,7 @@ TEST(a_cursor_yields_zero_past_its_end_and_stays_failed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_vectors_keep_their_items_while_both_grow),
+        cmocka_unit_test(what_a_trimmed_vector_gave_back_is_zeroed_and_not_grown_into),
         cmocka_unit_test(a_map_finds_what_was_put_last),
         cmocka_unit_test(a_dictionary_tells_a_key_from_its_prefix),
         cmocka_unit_test(an_impossible_allocation_is_remembered),

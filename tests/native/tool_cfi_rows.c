@@ -38,7 +38,7 @@ int main(int count, char **arguments) {
     JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
     jw_file file;
     jw_image image;
-    if (count != 2 || !jw_file_open(arguments[1], &file) || !jw_image_open_file(&image, &arena, &file))
+    if (count != 2 || !jw_file_open(&arena, arguments[1], &file) || !jw_image_open_file(&image, &arena, &file))
         return 2;
     jw_cfi_table table;
     jw_cfi_open_eh_frame(&table, &image);

@@ -50,11 +50,30 @@ TEST(a_fold_covers_only_true_repeats) {
     assert_true(folds_seen > 1000);
 }
 
+TEST(the_first_fold_saves_as_much_as_any_period_would) {
+    enum { LENGTH = 16 };
+    for (unsigned bits = 0; bits < 1 << LENGTH; bits++) {
+        JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
+        char letters[LENGTH + 1] = "";
+        for (unsigned i = 0; i < LENGTH; i++)
+            letters[i] = bits >> i & 1 ? 'a' : 'b';
+        size_t most = 0;
+        for (size_t period = 1; period < LENGTH; period++)
+            for (size_t saved = 2 * period; saved + period <= LENGTH; saved += period)
+                if (saved > most && saved >= 3 && memcmp(letters, letters + period, saved) == 0)
+                    most = saved;
+        jw_folds folds = folds_of(&arena, letters);
+        bool at_start = folds.count && folds.items[0].start == 0;
+        assert_int_equal(at_start ? folds.items[0].period * (folds.items[0].repeats - 1) : 0, most);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_repeats_are_left_alone),
         cmocka_unit_test(the_cycle_that_covers_most_wins),
         cmocka_unit_test(a_fold_covers_only_true_repeats),
+        cmocka_unit_test(the_first_fold_saves_as_much_as_any_period_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

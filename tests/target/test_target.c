@@ -27,7 +27,7 @@ static bool read_pattern(jw_target *target, jw_addr address, void *buffer, size_
 }
 
 static jw_target *open_pattern(void) {
-    static const jw_backend backend = {read_pattern};
+    static const jw_backend backend = {read_pattern, read_pattern};
     return jw_target_new(JW_TARGET_CORE, &backend, sizeof(counts), NULL);
 }
 
@@ -54,6 +54,30 @@ TEST(a_page_is_fetched_once_until_the_cache_is_dropped) {
         assert_int_equal(((counts *)target->state)->reads, round);
         jw_page_cache_drop(&target->cache);
     }
+    jw_target_close(target);
+}
+
+TEST(reading_ahead_saves_reads_and_changes_no_result) {
+    jw_target *target = open_pattern();
+    const jw_range stack = {BASE + 100, BASE + 5 * JW_PAGE + 7};
+    jw_target_read_ahead(target, stack);
+    for (jw_addr at = stack.start; at + JW_WORD <= stack.end; at++)
+        assert_int_equal(jw_target_uint(target, at, 1), byte_at(at));
+    assert_int_equal(((counts *)target->state)->reads, 1);
+    for (jw_addr at = stack.end - JW_WORD; at <= stack.end; at++)
+        assert_int_equal(jw_target_word(target, at) >> 56, byte_at(at + JW_WORD - 1));
+    jw_target_read_ahead(target, (jw_range){END - 10, END + 10});
+    assert_int_equal(jw_target_uint(target, END - 1, 1), byte_at(END - 1));
+    assert_int_equal(jw_target_uint(target, END, 1), 0);
+    jw_target_close(target);
+}
+
+TEST(pages_that_are_read_in_order_are_fetched_several_at_a_time_to_the_very_end) {
+    enum { PAGES = 1000 };
+    jw_target *target = open_pattern();
+    for (jw_addr at = END - 1 - PAGES * JW_PAGE; at < END; at += JW_PAGE)
+        assert_int_equal(jw_target_uint(target, at, 1), byte_at(at));
+    assert_in_range(((counts *)target->state)->reads, 1, PAGES / 4);
     jw_target_close(target);
 }
 
@@ -139,6 +163,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_of_any_size_and_place_are_right_while_pages_are_evicted),
         cmocka_unit_test(a_page_is_fetched_once_until_the_cache_is_dropped),
+        cmocka_unit_test(reading_ahead_saves_reads_and_changes_no_result),
+        cmocka_unit_test(pages_that_are_read_in_order_are_fetched_several_at_a_time_to_the_very_end),
         cmocka_unit_test(a_part_of_a_page_is_readable_and_a_failed_read_gives_zeros),
         cmocka_unit_test(an_observer_sees_a_string_and_nothing_after_it),
         cmocka_unit_test(without_the_kernels_mask_an_aarch64_pointer_keeps_the_bits_that_mappings_use),
