@@ -9,17 +9,12 @@ const jw_arch *jw_arch_of_machine(unsigned elf_machine) {
     return NULL;
 }
 
-static uint64_t word_at(jw_bytes bytes, size_t slot) {
-    jw_cursor cursor = jw_cursor_at(bytes, slot * JW_WORD);
-    return jw_cursor_u64(&cursor);
-}
-
 bool jw_registers_decode(const jw_arch *arch, const jw_register_layout *layout, jw_bytes bytes,
                          jw_registers *registers) {
     if (bytes.size < layout->words * JW_WORD)
         return false;
-    *registers = (jw_registers){.pc = word_at(bytes, layout->pc)};
+    *registers = (jw_registers){.pc = jw_word_at(bytes, layout->pc)};
     for (int number = 0; number < arch->register_count; number++)
-        jw_register_set(registers, number, word_at(bytes, layout->slot[number]));
+        jw_register_set(registers, number, jw_word_at(bytes, layout->slot[number]));
     return true;
 }

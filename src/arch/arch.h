@@ -5,6 +5,12 @@
 
 enum { JW_MAX_REGISTERS = 32, JW_NO_REGISTER = -1, JW_NO_SLOT = -1, JW_WORD = 8 };
 
+/* 0 if there is no such slot. */
+static inline uint64_t jw_word_at(jw_bytes bytes, int slot) {
+    jw_cursor cursor = jw_cursor_at(bytes, (uint64_t)slot * JW_WORD);
+    return jw_cursor_u64(&cursor);
+}
+
 /* The general registers, by their DWARF numbers. */
 typedef struct {
     jw_addr pc;

@@ -1,6 +1,7 @@
 #include "base/draft.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -9,17 +10,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-const char *jw_temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
-bool jw_is_same_file(const char *path, const char *other, int dash) {
-    struct stat a, b;
-    return stat(path, &a) == 0 && (jw_equals(other, "-") ? fstat(dash, &b) : stat(other, &b)) == 0 &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
 
 static const char *sibling_of(jw_arena *arena, const char *path, const char *name) {
     return jw_arena_format(arena, "%.*s%s", (int)(jw_base_name(path) - path), path, name);

@@ -22,9 +22,3 @@ void jw_draft_close(jw_draft *draft);
 
 /* A private file that is never published, beside the draft or else in the temporary folder. -1 and errno on failure. */
 int jw_draft_scratch_file(jw_draft *draft);
-
-/* $TMPDIR, or /tmp. */
-const char *jw_temporary_folder(void);
-
-/* Whether the two are one file. "-" stands for the descriptor `dash`. */
-bool jw_is_same_file(const char *path, const char *other, int dash);

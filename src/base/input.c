@@ -1,6 +1,7 @@
 #include "base/input.h"
 
 #include "base/arena.h"
+#include "base/file.h"
 
 #include <archive.h>
 #include <errno.h>
@@ -76,16 +77,17 @@ static jw_error *open_stream(jw_input *input) {
     return jw_arena_check(&input->arena);
 }
 
-static jw_error *open_input(jw_input *input) {
-    bool is_stdin = strcmp(input->path, "-") == 0;
+static jw_error *open_input(jw_input *input, bool is_stdin) {
     input->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(input->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     struct stat status;
     if (input->fd < 0 || fstat(input->fd, &status) != 0)
         return jw_fail_errno(errno, "cannot open %s", input->path);
     if (S_ISDIR(status.st_mode))
         return jw_fail(JW_ERROR_FORMAT, "%s is a folder. Name a file in it.", input->path);
+    /* Another program may have read a part of standard input. */
+    bool is_whole_file = S_ISREG(status.st_mode) && status.st_size && lseek(input->fd, 0, SEEK_CUR) == 0;
     JW_TRY(open_stream(input));
-    if (S_ISREG(status.st_mode) && status.st_size && archive_filter_code(input->stream, 0) == ARCHIVE_FILTER_NONE) {
+    if (is_whole_file && archive_filter_code(input->stream, 0) == ARCHIVE_FILTER_NONE) {
         input->content = (jw_content){.fd = input->fd, .size = (uint64_t)status.st_size};
         end_stream(input);
     }
@@ -96,9 +98,10 @@ jw_error *jw_input_open(const char *path, jw_input **input) {
     jw_input *opened = calloc(1, sizeof *opened);
     if (!opened)
         return jw_fail_no_memory();
-    opened->path = jw_arena_copy(&opened->arena, path);
+    bool is_stdin = strcmp(path, "-") == 0;
+    opened->path = is_stdin ? "standard input" : jw_arena_copy(&opened->arena, path);
     opened->fd = opened->content.fd = -1;
-    jw_error *error = opened->arena.exhausted ? jw_fail_no_memory() : open_input(opened);
+    jw_error *error = opened->arena.exhausted ? jw_fail_no_memory() : open_input(opened, is_stdin);
     if (error)
         jw_input_close(opened);
     else
@@ -148,20 +151,14 @@ void jw_input_spool_in(jw_input *input, const char *folder) {
 /* Most of a JVM's core is zeros, which stay holes. */
 static bool append_sparsely(jw_content *content, const uint8_t *bytes, size_t size) {
     bool all_zero = size && bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
-    for (size_t done = 0; !all_zero && done < size;) {
-        ssize_t count = pwrite(content->fd, bytes + done, size - done, (off_t)(content->size + done));
-        if (count < 0)
-            return false;
-        done += (size_t)count;
-    }
+    if (!all_zero && !jw_write_at(content->fd, content->size, bytes, size))
+        return false;
     content->size += size;
     return true;
 }
 
 static jw_error *spool(jw_input *input, uint64_t limit) {
-    const char *folder = input->spool_folder ? input->spool_folder : getenv("TMPDIR");
-    if (!folder || !*folder)
-        folder = "/tmp";
+    const char *folder = input->spool_folder ? input->spool_folder : jw_temporary_folder();
     char *name = (char *)jw_arena_format(&input->arena, "%s/jaywalk-XXXXXX", folder);
     uint8_t *block = jw_arena_alloc(&input->arena, 1, BLOCK_SIZE);
     JW_TRY(jw_arena_check(&input->arena));

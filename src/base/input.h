@@ -10,6 +10,7 @@ typedef struct jw_input jw_input;
 JW_MUST_USE jw_error *jw_input_open(const char *path, jw_input **input);
 void jw_input_close(jw_input *input);
 
+/* For messages: "-" has become "standard input". */
 const char *jw_input_path(const jw_input *input);
 /* The first 4 KiB of the content, decompressed: enough to tell its kind. */
 jw_bytes jw_input_head(const jw_input *input);

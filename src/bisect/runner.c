@@ -1,7 +1,7 @@
 #include "bisect/runner.h"
 
 #include "base/clock.h"
-#include "base/draft.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "bisect/dialect.h"
 #include "bisect/symptom.h"

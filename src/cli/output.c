@@ -1,4 +1,5 @@
 /* Where a command's result goes. An existing file is replaced only by a whole result. */
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
 

@@ -1,6 +1,7 @@
 /* jaywalk pack: a bundle of a process or a core. */
 #include "pack/pack.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "explain/arguments.h"

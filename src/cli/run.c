@@ -1,5 +1,6 @@
 /* jaywalk run: runs a command, and catches the crash or hang of any JVM under it. */
 #include "base/clock.h"
+#include "base/file.h"
 #include "cli/cli.h"
 #include "pack/folder.h"
 #include "render/report.h"

@@ -123,11 +123,8 @@ const char *jw_hex(jw_arena *arena, jw_bytes bytes) {
 }
 
 const char *jw_build_id_in_notes(jw_arena *arena, jw_bytes notes) {
-    jw_note note;
-    for (jw_cursor cursor = jw_cursor_at(notes, 0); jw_next_note(&cursor, &note);)
-        if (note.type == NT_GNU_BUILD_ID && jw_equals(note.owner, ELF_NOTE_GNU))
-            return note.content.size > 1 && note.content.size <= MAX_BUILD_ID ? jw_hex(arena, note.content) : NULL;
-    return NULL;
+    jw_bytes id = jw_notes_build_id(jw_cursor_at(notes, 0));
+    return id.size > 1 && id.size <= MAX_BUILD_ID ? jw_hex(arena, id) : NULL;
 }
 
 const char *jw_image_build_id(jw_image *image) {

@@ -2,8 +2,6 @@
  * trampolines of AArch64's vDSO and of musl lack. */
 #include "native/module.h"
 
-#include "target/task.h"
-
 /* Linux's numbers, the same on each CPU that has a table. */
 enum { BUS = 7, SEGV = 11, LAST_SIGNAL = 64, CODE_KERNEL = 0x80, LOWEST_CODE = -60 };
 enum { MAX_TRAMPOLINE = 16 };

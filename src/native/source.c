@@ -41,11 +41,19 @@ bool jw_has_dwarf(const jw_image *image) {
     return jw_image_section(image, ".debug_info") || jw_image_section(image, ".zdebug_info");
 }
 
+/* A section that is compressed in GNU's older way starts with "ZLIB" and a big-endian size. */
+static uint64_t inflated_size(const jw_image *image, const Elf64_Shdr *section) {
+    jw_cursor size = jw_cursor_at(jw_image_stored(image, section), strlen("ZLIB"));
+    if (section->sh_flags & SHF_COMPRESSED || !jw_starts_with(jw_image_section_name(image, section), ".zdebug_"))
+        return jw_image_inflated_size(image, section);
+    return __builtin_bswap64(jw_cursor_u64(&size));
+}
+
 uint64_t jw_dwarf_cost(const jw_image *image) {
     uint64_t cost = 0;
     JW_EACH (section, &image->sections)
         if (is_needed(jw_image_section_name(image, section))) {
-            uint64_t size = jw_image_inflated_size(image, section);
+            uint64_t size = inflated_size(image, section);
             cost += JW_MIN(size, UINT64_MAX - cost);
         }
     return cost;

@@ -181,7 +181,7 @@ static jw_error *read_entries(reader *r) {
     if (archive_read_support_format_tar(r->archive) != ARCHIVE_OK ||
         archive_read_open(r->archive, r, NULL, next_block, NULL) != ARCHIVE_OK)
         return fail_in_archive(r);
-    for (int count = 0; count < MAX_ENTRIES; count++) {
+    for (int count = 0; count <= MAX_ENTRIES; count++) {
         /* The gigabytes that follow in a full bundle are for gdb. */
         if (r->full && found_all(r))
             return NULL;

@@ -1,6 +1,6 @@
 #include "pack/tar_writer.h"
 
-#include "target/backend.h"
+#include "base/file.h"
 
 #include <archive.h>
 #include <archive_entry.h>

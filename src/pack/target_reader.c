@@ -1,6 +1,7 @@
 /* A bundle as a target: the memory, threads and parts of files that it stores. It opens no file of this machine. */
 #include "pack/stored.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "snapshot/names.h"
 #include "target/files.h"

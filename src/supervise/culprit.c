@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "supervise/processes.h"
-#include "target/backend.h"
 #include "walk/walk.h"
 
 #include <signal.h>

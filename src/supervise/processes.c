@@ -21,7 +21,7 @@ bool jw_read_thread_status(int tid, jw_thread_status *status) {
     *status = (jw_thread_status){
         .pid = jw_status_number(text, "Tgid"),
         .tracer = jw_status_number(text, "TracerPid"),
-        .ended = strchr("ZX", *jw_status_field(text, "State")),
+        .ended = jw_status_shows_end(text),
         .handled_signals = signals_in(text, "SigCgt") | signals_in(text, "SigIgn"),
         .blocked_signals = signals_in(text, "SigBlk"),
     };

@@ -27,8 +27,7 @@ static bool is_crash_signal(int number) {
 static jw_signal pending_signal(int tid) {
     siginfo_t info = {0};
     ptrace(PTRACE_GETSIGINFO, tid, NULL, &info);
-    bool sent = info.si_code <= 0;
-    return (jw_signal){info.si_signo, info.si_code, sent ? 0 : (jw_addr)info.si_addr, sent ? info.si_pid : 0};
+    return jw_signal_decode((jw_bytes){(const uint8_t *)&info, sizeof info});
 }
 
 static int event_message(int tid) {

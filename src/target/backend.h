@@ -1,4 +1,4 @@
-/* What a kind of target provides, and what all kinds share. Only the kinds themselves include this. */
+/* What a kind of target provides, and what all kinds share. Only the kinds themselves use this. */
 #pragma once
 
 #include "base/map.h"
@@ -39,7 +39,6 @@ jw_target *jw_target_new(jw_target_kind kind, const jw_backend *backend, size_t 
 /* Ends an open function: hands the target over, or on an error closes it. */
 JW_MUST_USE jw_error *jw_target_finish_open(jw_target *opened, jw_error *error, jw_target **target);
 
-JW_PRINTF(2, 3) void jw_target_warn(jw_target *target, const char *format, ...);
 /* Sets the path as Linux reports it, which may end in " (deleted)". Equal paths become equal pointers. */
 void jw_mapping_set_path(jw_target *target, jw_mapping *mapping, const char *path, size_t length);
 /* Sorts the mappings, and drops those that are empty or overlap an earlier one. */
@@ -56,7 +55,3 @@ void jw_target_find_startup_strings(jw_target *target, jw_addr random_bytes);
  * that holds `address`, or NULL. */
 const void *jw_find_range(const void *items, size_t count, size_t item_size, jw_addr address);
 #define JW_FIND_RANGE(vector, address) jw_find_range((vector)->items, (vector)->count, sizeof *(vector)->items, address)
-
-/* All of the range or nothing. */
-bool jw_read_at(int fd, uint64_t offset, void *buffer, size_t size);
-bool jw_write_at(int fd, uint64_t offset, const void *bytes, size_t size);

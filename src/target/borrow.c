@@ -10,7 +10,7 @@ static int tracer_of(int tid) {
     JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
     const char *status = jw_proc_read_all(&scratch, NULL, "/proc/%d/status", tid);
     /* A first thread that has ended never stops, so it cannot be let go. */
-    return strchr("ZX", *jw_status_field(status, "State")) ? 0 : jw_status_number(status, "TracerPid");
+    return jw_status_shows_end(status) ? 0 : jw_status_number(status, "TracerPid");
 }
 
 /* The thread's id in the watcher's pid namespace, which may lie within ours. NSpid has an id for each level. */

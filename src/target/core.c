@@ -2,6 +2,7 @@
  * through a mapping would keep the neighbours of each page resident too. */
 #include "target/core.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "target/elf_head.h"
 #include "target/files.h"

@@ -1,6 +1,7 @@
 /* Writes a core of a live process, as gcore does: headers, notes, then memory, with holes for what is zero. */
 #include "target/core.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "target/elf_head.h"
 #include "target/files.h"

@@ -35,13 +35,18 @@ bool jw_next_note(jw_cursor *notes, jw_note *note) {
     return !notes->failed;
 }
 
-jw_bytes jw_elf_build_id(jw_bytes head) {
-    Elf64_Phdr segment;
-    for (size_t i = 0; jw_elf_segment(head, i, &segment); i++) {
-        jw_cursor notes = jw_cursor_within(head, segment.p_offset, segment.p_filesz);
-        for (jw_note note; segment.p_type == PT_NOTE && jw_next_note(&notes, &note);)
-            if (note.type == NT_GNU_BUILD_ID && jw_equals(note.owner, "GNU"))
-                return note.content;
-    }
+jw_bytes jw_notes_build_id(jw_cursor notes) {
+    for (jw_note note; jw_next_note(&notes, &note);)
+        if (note.type == NT_GNU_BUILD_ID && jw_equals(note.owner, ELF_NOTE_GNU))
+            return note.content;
     return (jw_bytes){0};
+}
+
+jw_bytes jw_elf_build_id(jw_bytes head) {
+    jw_bytes id = {0};
+    Elf64_Phdr segment;
+    for (size_t i = 0; !id.size && jw_elf_segment(head, i, &segment); i++)
+        if (segment.p_type == PT_NOTE)
+            id = jw_notes_build_id(jw_cursor_within(head, segment.p_offset, segment.p_filesz));
+    return id;
 }

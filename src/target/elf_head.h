@@ -20,3 +20,5 @@ typedef struct {
 
 /* False at the end, or at a note that is not whole. */
 bool jw_next_note(jw_cursor *notes, jw_note *note);
+/* Empty if none of these notes is one. */
+jw_bytes jw_notes_build_id(jw_cursor notes);

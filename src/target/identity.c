@@ -1,4 +1,5 @@
 /* Tells whether a file is the one that a target mapped, from the pages of it that the target holds. */
+#include "base/file.h"
 #include "target/elf_head.h"
 #include "target/files.h"
 

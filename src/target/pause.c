@@ -60,10 +60,6 @@ static void read_status(const pause_job *job, const jw_task *task, char status[S
     jw_proc_read(process->tasks_folder, status, STATUS_SIZE, "%d/status", task->tid);
 }
 
-static bool shows_end(const char *status) {
-    return strchr("ZX", *jw_status_field(status, "State")); /* Also true of no state at all. */
-}
-
 static void set_problem(jw_task *task, const char *problem) {
     task->problem = problem;
     task->ended = problem == has_ended;
@@ -73,7 +69,7 @@ static void explain_refusal(pause_job *job, jw_task *task) {
     char status[STATUS_SIZE], name[64];
     read_status(job, task, status);
     int tracer = jw_status_number(status, "TracerPid");
-    if (shows_end(status)) {
+    if (jw_status_shows_end(status)) {
         set_problem(task, has_ended);
     } else if (tracer) {
         jw_arena *arena = &job->target->task_arena;
@@ -117,7 +113,7 @@ static bool has_stopped(hold *held) {
 static const char *reason_to_give_up(const pause_job *job, const jw_task *task, uint64_t waited) {
     char status[STATUS_SIZE];
     read_status(job, task, status);
-    if (shows_end(status))
+    if (jw_status_shows_end(status))
         return has_ended;
     if (waited > UNINTERRUPTIBLE_NS && strchr("DI", *jw_status_field(status, "State")))
         return "the thread cannot be stopped: it is in uninterruptible sleep";

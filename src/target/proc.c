@@ -98,6 +98,10 @@ int jw_status_number(const char *status, const char *name) {
     return (int)strtol(jw_status_field(status, name), NULL, 10);
 }
 
+bool jw_status_shows_end(const char *status) {
+    return strchr("ZX", *jw_status_field(status, "State"));
+}
+
 int jw_status_own_id(const char *status) {
     /* One id for each namespace, the innermost last. Linux before 4.1 does not list them. */
     int id = jw_status_number(status, "Pid");

@@ -20,6 +20,8 @@ jw_pids jw_proc_list(jw_arena *arena, int folder);
 const char *jw_status_field(const char *status, const char *name);
 /* The number there, or 0. */
 int jw_status_number(const char *status, const char *name);
+/* Whether the thread has ended. Also true of no status at all. */
+bool jw_status_shows_end(const char *status);
 /* The id that a process or thread has in its own pid namespace, or 0. */
 int jw_status_own_id(const char *status);
 

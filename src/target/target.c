@@ -179,26 +179,6 @@ const char *jw_target_task_name(jw_target *target, jw_task *task) {
 
 /* ---- Memory ---- */
 
-bool jw_read_at(int fd, uint64_t offset, void *buffer, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
-        if (count <= 0)
-            return false;
-        done += (size_t)count;
-    }
-    return true;
-}
-
-bool jw_write_at(int fd, uint64_t offset, const void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
-        if (count <= 0)
-            return false;
-        done += (size_t)count;
-    }
-    return true;
-}
-
 static const uint8_t *fetch_pages(jw_target *target, jw_addr page, size_t count) {
     jw_page_cache *cache = &target->cache;
     size_t first = jw_page_cache_reserve(cache, page, count);

@@ -25,6 +25,9 @@ typedef struct {
     int sender_pid;  /* Of a signal that was sent. */
 } jw_signal;
 
+/* From a siginfo_t. */
+jw_signal jw_signal_decode(jw_bytes siginfo);
+
 /* One of the kernel's threads. */
 typedef struct {
     int tid;
@@ -74,6 +77,7 @@ JW_MUST_USE jw_error *jw_target_check(const jw_target *target);
 void jw_target_close(jw_target *target);
 
 jw_target_info *jw_target_about(jw_target *target);
+JW_PRINTF(2, 3) void jw_target_warn(jw_target *target, const char *format, ...);
 const jw_mapping *jw_target_mapping_at(jw_target *target, jw_addr address);
 /* For a thread that is gone, and known by other means. Call it before any task is looked up. */
 void jw_target_add_task(jw_target *target, jw_task task);

@@ -2,11 +2,6 @@
 
 #include <signal.h>
 
-static uint64_t word_at(jw_bytes bytes, int slot) {
-    jw_cursor cursor = jw_cursor_at(bytes, (uint64_t)slot * JW_WORD);
-    return jw_cursor_u64(&cursor);
-}
-
 static void set_syscall(jw_task *task, const jw_syscall_convention *convention, uint64_t number) {
     task->syscall = (int)number;
     task->in_syscall = task->syscall >= 0;
@@ -21,9 +16,9 @@ bool jw_task_set_registers(jw_target *target, jw_task *task, jw_bytes registers)
     const jw_syscall_convention *convention = &target->info.arch->syscalls;
     task->in_syscall = false;
     if (convention->number_slot != JW_NO_SLOT)
-        set_syscall(task, convention, word_at(registers, convention->number_slot));
+        set_syscall(task, convention, jw_word_at(registers, convention->number_slot));
     if (arch->thread_pointer_slot != JW_NO_SLOT)
-        task->thread_pointer = word_at(registers, arch->thread_pointer_slot);
+        task->thread_pointer = jw_word_at(registers, arch->thread_pointer_slot);
     return true;
 }
 
@@ -48,7 +43,7 @@ void jw_task_find_syscall(jw_target *target, jw_task *task) {
 
 void jw_target_set_signature_mask(jw_target *target, jw_bytes masks) {
     /* One mask for data pointers, then one for code. */
-    uint64_t signature = word_at(masks, 1);
+    uint64_t signature = jw_word_at(masks, 1);
     if (signature)
         target->info.code_address_mask = ~signature;
 }
@@ -58,7 +53,7 @@ jw_signal jw_signal_decode(jw_bytes siginfo) {
     jw_signal signal = {.number = (int)jw_cursor_u32(&cursor)};
     jw_cursor_u32(&cursor); /* si_errno */
     signal.code = (int)jw_cursor_u32(&cursor);
-    uint64_t first_field = word_at(siginfo, 2);
+    uint64_t first_field = jw_word_at(siginfo, 2);
     if (signal.code > 0)
         signal.address = first_field;
     else if (signal.code == SI_USER || signal.code == SI_TKILL || signal.code == SI_QUEUE)

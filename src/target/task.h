@@ -11,5 +11,3 @@ void jw_task_encode_registers(const jw_target *target, const jw_task *task, uint
 void jw_task_find_syscall(jw_target *target, jw_task *task);
 /* Takes NT_ARM_PAC_MASK. */
 void jw_target_set_signature_mask(jw_target *target, jw_bytes masks);
-/* From a siginfo_t. */
-jw_signal jw_signal_decode(jw_bytes siginfo);

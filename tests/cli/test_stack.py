@@ -97,6 +97,12 @@ def test_a_warning_goes_to_standard_error_once(tmp_path):
     assert "truncated" not in done.stdout
 
 
+def test_what_another_program_has_read_of_standard_input_is_left_out(tmp_path):
+    both = save(tmp_path, snapshot(pid=1), snapshot(pid=2))
+    line = f"{{ read -r first; {JAYWALK} stack --format json -; }} <{both}"
+    assert json.loads(subprocess.run(line, shell=True, capture_output=True, check=True).stdout)["pid"] == 2
+
+
 def test_standard_input_is_read(saved):
     done = subprocess.run([JAYWALK, "stack", "-"], input=saved.read_bytes(), capture_output=True, check=True)
     assert done.stdout.decode() == jaywalk("stack", saved).stdout

@@ -126,7 +126,7 @@ def test_a_bundle_may_have_1024_members(saved):
     def with_members(count):
         return bundle(saved, **{f"note{number}": lambda _: b"" for number in range(count - 4)})
 
-    assert capped_stack(with_members(1023))["threads"]
+    assert capped_stack(with_members(1024))["threads"]
     assert "over 1024 members" in refusal(with_members(1025))
 
 

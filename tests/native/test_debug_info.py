@@ -131,6 +131,12 @@ def test_the_c_librarys_compressed_lines_are_read_only_on_request(tmp_path):
     assert only_thread(program, "--all-debug-info")["frames"][0]["file"].endswith((".c", ".S"))
 
 
+def test_the_older_kind_of_compression_counts_against_a_runtime_librarys_budget_too(tmp_path):
+    program = build(tmp_path, "-gz=zlib-gnu").rename(tmp_path / "libjava.so")
+    for options, file in (([], None), (["--all-debug-info"], "calls.c")):
+        assert own_frames(only_thread(program, *options), program.name)[1]["file"] == file
+
+
 @pytest.fixture
 def debuginfod(tmp_path, monkeypatch):
     """A server on the loopback interface. Gives the folder that it serves, and the paths that were asked for."""

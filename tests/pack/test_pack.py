@@ -13,7 +13,7 @@ import tarfile
 import pytest
 
 from support.jdks import system_jdk
-from support.processes import wait_until
+from support.processes import state_of, wait_until
 from support.product import BUILD, JAYWALK, assert_in_order, jaywalk, stack, thread_named
 from support.subject import compile_library, needs_root
 
@@ -88,6 +88,7 @@ def test_gdb_opens_a_full_bundle_by_the_line_that_pack_prints(subject, tmp_path,
     subject.ask(f"load {tmp_path}/app/bin/../lib/libhello.so")
     subject.ask("text written at run time")
     subject.start("sleep", "S")
+    wait_until(lambda: state_of(subject.pid) == "S")  # It may still be writing its answer.
     bundle = tmp_path / "it's full.tar.gz"
     line = jaywalk("pack", "--full", "-o", bundle, subject.crash() if take == "core" else subject.pid).stdout
     shutil.rmtree(tmp_path / "app")
@@ -179,7 +180,7 @@ def test_catch_logs_to_its_folder_when_started_as_the_kernel_does(subject, tmp_p
         assert subprocess.run(line, shell=True, check=False).returncode == status
     *bundles, complaint = (folder / "catch.log").read_text().splitlines()
     assert [stack(bundle)["pid"] for bundle in set(bundles)] == [subject.pid] * 2
-    assert "not a core" in complaint
+    assert "standard input is not a core" in complaint
 
 
 @needs_root
