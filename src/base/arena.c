@@ -125,6 +125,14 @@ const char *jw_arena_format(jw_arena *arena, const char *format, ...) {
     return text;
 }
 
+bool jw_arena_has_room(jw_arena *arena, size_t size) {
+    void *volatile room = malloc(size);
+    bool has_room = room;
+    free(room);
+    arena->exhausted |= !has_room;
+    return has_room;
+}
+
 jw_error *jw_arena_check(const jw_arena *arena) {
     return arena->exhausted ? jw_fail_no_memory() : NULL;
 }

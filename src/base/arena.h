@@ -36,5 +36,9 @@ const char *jw_arena_copy_bytes(jw_arena *arena, const char *text, size_t length
 JW_PRINTF(2, 3) const char *jw_arena_format(jw_arena *arena, const char *format, ...);
 JW_PRINTF(2, 0) const char *jw_arena_vformat(jw_arena *arena, const char *format, va_list arguments);
 
+/* For a library that aborts or crashes where malloc fails: whether `size` bytes can be had just now. If not, the arena
+ * is exhausted. */
+bool jw_arena_has_room(jw_arena *arena, size_t size);
+
 /* NULL, or the out-of-memory error if any allocation has failed. */
 JW_MUST_USE jw_error *jw_arena_check(const jw_arena *arena);

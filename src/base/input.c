@@ -49,7 +49,7 @@ static void end_stream(jw_input *input) {
 
 static jw_error *open_stream(jw_input *input) {
     errno = 0;
-    struct archive *stream = input->stream = archive_read_new();
+    struct archive *stream = input->stream = jw_arena_has_room(&input->arena, BLOCK_SIZE) ? archive_read_new() : NULL;
     if (!stream)
         return jw_fail_no_memory();
     /* Not filter_all: some of those filters start other programs. */

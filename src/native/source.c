@@ -8,6 +8,9 @@
 #include <errno.h>
 
 enum { MAX_NESTING = 256 };
+/* libdw 0.188 aborts or crashes where a table of abbreviations cannot grow. This is more than one step takes, and less
+ * than malloc would map by itself. */
+enum { ROOM_FOR_LIBDW = 96 * 1024 };
 
 /* A range of code, and the unit or function that it belongs to. */
 typedef struct {
@@ -78,7 +81,7 @@ static Dwarf *begin(jw_image *image) {
         else if (header && header->sh_type != SHT_STRTAB)
             header->sh_type = SHT_NOBITS;
     }
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = jw_arena_has_room(image->arena, ROOM_FOR_LIBDW) ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     for (size_t i = 1; i < image->sections.count; i++) {
         Elf64_Shdr *header = elf64_getshdr(elf_getscn(elf, i));
         if (header)
@@ -113,7 +116,8 @@ jw_dwarf *jw_dwarf_open(jw_image *image, jw_image *supplement) {
     if (dwarf->supplement)
         dwarf_setalt(dwarf->main, dwarf->supplement);
     Dwarf_Die unit;
-    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf->main, at, &at, NULL, NULL, &unit, NULL) == 0;)
+    for (Dwarf_CU *at = NULL; jw_arena_has_room(dwarf->arena, ROOM_FOR_LIBDW) &&
+                              dwarf_get_units(dwarf->main, at, &at, NULL, NULL, &unit, NULL) == 0;)
         if (unit.addr)
             add_ranges(dwarf->arena, &dwarf->units, &unit);
     return dwarf;
@@ -133,6 +137,7 @@ static bool may_hold_functions(int tag) {
 
 /* A walk down the tree of DIEs. It only moves forward, since damaged sibling links could make it exponential. */
 typedef struct {
+    jw_arena *arena;
     Dwarf_Off reached;
     int depth;
 } descent;
@@ -140,7 +145,7 @@ typedef struct {
 static bool arrive(descent *walk, Dwarf_Die *die) {
     bool is_new = dwarf_dieoffset(die) > walk->reached;
     walk->reached = JW_MAX(walk->reached, dwarf_dieoffset(die));
-    return is_new;
+    return is_new && jw_arena_has_room(walk->arena, ROOM_FOR_LIBDW);
 }
 
 static bool first_child(descent *walk, Dwarf_Die *parent, Dwarf_Die *child) {
@@ -170,7 +175,7 @@ static owned_range *function_at(jw_dwarf *dwarf, Dwarf_Die *unit, uint64_t addre
         index = JW_NEW(dwarf->arena, range_index);
         if (!index)
             return NULL;
-        index_functions(dwarf->arena, index, unit, &(descent){0});
+        index_functions(dwarf->arena, index, unit, &(descent){.arena = dwarf->arena});
         jw_map_put(dwarf->arena, &dwarf->functions, dwarf_dieoffset(unit), index);
     }
     return find_range(index, address);
@@ -215,7 +220,7 @@ static void read_call_site(Dwarf_Die *unit, Dwarf_Die *call, jw_source_place *pl
 
 size_t jw_dwarf_places(jw_dwarf *dwarf, uint64_t address, jw_source_place places[JW_MAX_INLINED]) {
     owned_range *unit = find_range(&dwarf->units, address);
-    if (!unit)
+    if (!unit || !jw_arena_has_room(dwarf->arena, ROOM_FOR_LIBDW))
         return 0;
     /* Scopes are found outermost first, so `places` is filled from its end. */
     jw_source_place *end = places + JW_MAX_INLINED, *place = end - 1;
@@ -225,7 +230,7 @@ size_t jw_dwarf_places(jw_dwarf *dwarf, uint64_t address, jw_source_place places
     if (function) {
         Dwarf_Die scope = function->die;
         place->function = function_name(&scope);
-        while (is_innermost && find_inlined(&scope, address, &scope, &(descent){0})) {
+        while (is_innermost && find_inlined(&scope, address, &scope, &(descent){.arena = dwarf->arena})) {
             read_call_site(&unit->die, &scope, place);
             is_innermost = place > places;
             if (is_innermost)
