@@ -5,10 +5,12 @@
 #include "target/files.h"
 
 #include <archive.h>
+#include <errno.h>
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
 #define MAX_MINI_DEBUG_INFO (64 * JW_MIB)
+#define ROOM_TO_UNPACK (64 * JW_KIB)
 
 /* One file being sought. */
 typedef struct {
@@ -37,8 +39,7 @@ JW_PRINTF(3, 4) static bool try_path(const search *in, machine where, const char
     va_end(arguments);
     if (where == TARGETS_MACHINE)
         return try_file(in, jw_target_other_file(native->target, path));
-    jw_file file;
-    return jw_file_open(&native->arena, path, &file) && try_file(in, jw_target_keep_file(native->target, file));
+    return try_file(in, jw_open_debug_file(native->target, path));
 }
 
 /* This machine may have debug packages that a container or a sysroot lacks. */
@@ -117,13 +118,15 @@ static jw_bytes read_all(struct archive *archive, jw_arena *arena) {
 jw_image *jw_module_open_mini_debug_info(jw_loaded_module *module) {
     jw_image *image = jw_module_image(module);
     jw_bytes packed = jw_image_content(image, jw_image_section(image, ".gnu_debugdata"));
-    struct archive *archive = packed.size ? archive_read_new() : NULL;
+    jw_arena *arena = &module->native->arena;
+    struct archive *archive = packed.size && jw_arena_has_room(arena, ROOM_TO_UNPACK) ? archive_read_new() : NULL;
     struct archive_entry *entry;
     if (archive && archive_read_support_filter_xz(archive) == ARCHIVE_OK &&
         archive_read_support_format_raw(archive) == ARCHIVE_OK &&
         archive_read_open_memory(archive, packed.data, packed.size) == ARCHIVE_OK &&
         archive_read_next_header(archive, &entry) == ARCHIVE_OK)
         jw_image_open(&module->mini_debug_info, image->arena, read_all(archive, image->arena));
+    arena->exhausted |= archive && archive_errno(archive) == ENOMEM;
     archive_read_free(archive);
     return &module->mini_debug_info;
 }

@@ -92,15 +92,23 @@ static bool resolve_within(const char *root, const char *path, char resolved[PAT
     return true;
 }
 
-static bool open_below_root(jw_target *target, const char *path, char resolved[PATH_MAX], jw_file *file) {
-    bool named = *target->root ? resolve_within(target->root, path, resolved) : format_path(resolved, "%s", path);
-    return named && jw_file_open(&target->arena, resolved, file);
+static bool resolve(const jw_target *target, const char *path, char resolved[PATH_MAX]) {
+    return *target->root ? resolve_within(target->root, path, resolved) : format_path(resolved, "%s", path);
+}
+
+jw_file *jw_open_debug_file(jw_target *target, const char *path) {
+    jw_arena room = {0};
+    jw_file file;
+    if (jw_file_open(&room, path, &file))
+        return jw_target_keep_file(target, file);
+    if (room.exhausted)
+        jw_target_warn(target, "there is no room to map %s, so names and lines are missing. Raise `ulimit -v`.", path);
+    return NULL;
 }
 
 jw_file *jw_find_other_file(jw_target *target, const char *path) {
     char resolved[PATH_MAX];
-    jw_file file;
-    return open_below_root(target, path, resolved, &file) ? jw_target_keep_file(target, file) : NULL;
+    return resolve(target, path, resolved) ? jw_open_debug_file(target, resolved) : NULL;
 }
 
 static jw_file *keep_if_right(jw_target *target, const jw_mapping *mapping, jw_file file, const char **rejected) {
@@ -136,8 +144,8 @@ jw_file *jw_find_mapped_file(jw_target *target, const jw_mapping *mapping, const
     }
     char resolved[PATH_MAX];
     jw_file file;
-    return open_below_root(target, mapping->path, resolved, &file) ? keep_if_right(target, mapping, file, rejected)
-                                                                   : NULL;
+    bool is_open = resolve(target, mapping->path, resolved) && jw_file_open(&target->arena, resolved, &file);
+    return is_open ? keep_if_right(target, mapping, file, rejected) : NULL;
 }
 
 void jw_report_missing_file(jw_target *target, const jw_mapping *mapping, const char *rejected) {

@@ -12,7 +12,9 @@ void jw_file_close(jw_file *file);
 /* Hands an open file to the target, which closes it at its own end. */
 jw_file *jw_target_keep_file(jw_target *target, jw_file file);
 
-/* The file at `path` below the target's root. */
+/* Opens and keeps a file that a walk can do without: if there is no room to map it, that is only a warning. */
+jw_file *jw_open_debug_file(jw_target *target, const char *path);
+/* The same, below the target's root. */
 jw_file *jw_find_other_file(jw_target *target, const char *path);
 /* Looks in the library folders, then below the target's root, for a file that agrees with the target's memory. If
  * there is none, `*rejected` is one that was found and differs, or NULL. */
