@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 enum { PAGE = 4096, MAX_NOTES = 1024 };
@@ -166,7 +167,11 @@ jw_dwarf *jw_module_dwarf(jw_loaded_module *module, jw_effort effort) {
     /* Checked even once it is open, so that what a frame shows does not depend on which came before it. */
     if (!jw_has_dwarf(image) || jw_dwarf_cost(image) > inflation_budget(module, effort))
         return NULL;
-    if (first_try(&module->tried.dwarf))
-        module->dwarf = jw_dwarf_open(image, jw_module_open_supplement(module, image));
+    if (first_try(&module->tried.dwarf)) {
+        jw_image *supplement = jw_module_open_supplement(module, image);
+        errno = 0;
+        module->dwarf = jw_dwarf_open(image, supplement);
+        module->native->arena.exhausted |= errno == ENOMEM;
+    }
     return module->dwarf;
 }

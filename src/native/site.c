@@ -123,8 +123,8 @@ static jw_frame machine_frame(jw_native *native, const jw_site *site, jw_addr pc
 static void name_frames(jw_native *native, jw_site *site, jw_addr pc, jw_effort effort) {
     jw_arena *arena = &native->site_arena;
     jw_source_place places[JW_MAX_INLINED];
-    errno = 0; /* libelf and libdw tell a lack of memory from a lack of debug information in no one way. */
     jw_dwarf *dwarf = site->module && !site->is_trampoline ? jw_module_dwarf(site->module, effort) : NULL;
+    errno = 0; /* libelf and libdw tell a lack of memory from a lack of debug information in no one way. */
     size_t count = dwarf ? jw_dwarf_places(dwarf, site->address - site->module->load_bias, places) : 0;
     arena->exhausted |= errno == ENOMEM;
     if (!count)
