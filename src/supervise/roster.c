@@ -9,6 +9,8 @@
 enum {
     BUDGET_INTERVAL_MS = 50,
     SWEEP_INTERVAL_MS = 50,
+    /* While a storm lasts, a sweep takes its thread back only to let it go again. */
+    STORM_SWEEP_INTERVAL_MS = 200,
     /* With many threads, sweeps are further apart: they take at most this part of one CPU's time. */
     SWEEP_SHARE = 400,
     /* Sweeps go on this long after the last thread was missing, since a debugger may hold one for a moment. */
@@ -72,6 +74,7 @@ bool jw_roster_overspends(jw_roster *roster, int pid, jw_cost cost) {
     if (!is_jvm(process, now))
         return false;
     need_sweeps(roster, pid);
+    roster->overspent = true;
     return true;
 }
 
@@ -155,6 +158,9 @@ void jw_roster_sweep_if_due(jw_roster *roster) {
             process->sweep_until_ns = 0;
         sweep_process(roster, &scratch, process->pid);
     }
-    uint64_t pause = JW_MAX(SWEEP_INTERVAL_MS * JW_NS_PER_MS, (own_cpu_ns() - cpu_before) * SWEEP_SHARE);
+    roster->stormy_sweeps = roster->overspent ? roster->stormy_sweeps + 1 : 0;
+    roster->overspent = false;
+    uint64_t interval_ms = JW_MIN(SWEEP_INTERVAL_MS * (UINT64_C(1) + roster->stormy_sweeps), STORM_SWEEP_INTERVAL_MS);
+    uint64_t pause = JW_MAX(interval_ms * JW_NS_PER_MS, (own_cpu_ns() - cpu_before) * SWEEP_SHARE);
     roster->next_sweep_ns = again ? jw_now_ns() + pause : 0;
 }

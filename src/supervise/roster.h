@@ -30,6 +30,8 @@ typedef struct {
     JW_VECTOR(jw_watched) processes; /* Only those that there has been something to note about. */
     JW_VECTOR(jw_loan) loans;
     uint64_t next_sweep_ns; /* 0 if none is needed. */
+    bool overspent;         /* Since the last sweep. */
+    unsigned stormy_sweeps; /* How many in a row came after overspending. */
 } jw_roster;
 
 /* Starts to trace a thread, and all that it starts from now on, without stopping it. */

@@ -80,7 +80,13 @@ static jw_trace_event on_signal(jw_tracer *tracer, int tid, int number) {
 
 static jw_trace_event on_new_thread(jw_tracer *tracer, int tid) {
     jw_thread_status status;
-    if (jw_read_thread_status(tid, &status) && jw_roster_overspends(&tracer->roster, status.pid, JW_COST_THREAD)) {
+    if (tracer->last_starter.tid != tid) {
+        if (!jw_read_thread_status(tid, &status))
+            return (jw_trace_event){JW_TRACE_NOTHING};
+        tracer->last_starter.tid = tid;
+        tracer->last_starter.pid = status.pid;
+    }
+    if (jw_roster_overspends(&tracer->roster, tracer->last_starter.pid, JW_COST_THREAD)) {
         tracer->resume.request = PTRACE_DETACH;
         jw_roster_lend(&tracer->roster, event_message(tid)); /* In a chain, the new thread starts the next. */
     }
@@ -152,6 +158,8 @@ jw_trace_event jw_tracer_next(jw_tracer *tracer) {
     event.kind = JW_TRACE_ENDED;
     waitpid(event.tid, &event.status, __WALL);
     jw_roster_forget(&tracer->roster, event.tid);
+    if (tracer->last_starter.tid == event.tid)
+        tracer->last_starter.tid = 0;
     return event;
 }
 

@@ -34,6 +34,9 @@ typedef struct {
         jw_signal signal;
     } last_signals[JW_REMEMBERED_SIGNALS]; /* By the thread's id, wrapped round. */
     struct {
+        int tid, pid;
+    } last_starter; /* Of a thread. Asking for its process costs as much as the stop. */
+    struct {
         int tid, request, signal;
     } resume; /* What to do with the thread that is stopped for the last event. */
 } jw_tracer;

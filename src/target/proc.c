@@ -10,7 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { PROC_PATH_SIZE = 128, FIRST_READ_SIZE = 8192, LISTING_SIZE = 32768 };
+/* The first read is large enough to get a block of its own. A new arena's shared one would take longer to clear. */
+enum { PROC_PATH_SIZE = 128, FIRST_READ_SIZE = 9000, LISTING_SIZE = 32768 };
 
 #define FORMAT_PATH(path, format)                                                                                      \
     do {                                                                                                               \
