@@ -24,6 +24,7 @@ typedef struct {
     jw_arrival arrival; /* What kind of step led to `position`. */
     /* The Java frame that last called out, of those not yet passed. Its sp is 0 if there is none. */
     jw_vm_frame anchor;
+    bool is_traced; /* Then each frame is a step of its own. */
 } jw_walk;
 
 /* `vm` is NULL if no module is HotSpot. An error means that one is, but cannot be read. */
