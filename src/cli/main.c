@@ -88,6 +88,16 @@ __attribute__((noinline)) static bool reserve_stack(void) {
     return true;
 }
 
+/* Text and libraries are read through mappings, and a page that a file no longer has is a SIGBUS. The kernel lets go of
+ * any thread that we hold. */
+static void report_shrunk_file(__attribute__((unused)) int number) {
+    static const char message[] =
+        "jaywalk: a file was cut short, or its disk failed, while it was being read. Try again, "
+        "or on a copy.\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_NO_RESULT);
+}
+
 int main(int argc, char **argv) {
     reserve_closed_streams();
     setvbuf(stderr, NULL, _IOLBF, 0);
@@ -103,8 +113,10 @@ int main(int argc, char **argv) {
         return asked ? asked->run(2, (char *[]){argv[2], "--help", NULL}) : refuse(argv[2]);
     }
     const command *chosen = command_named(word, 0);
-    if (chosen && !chosen->starts_programs)
+    if (chosen && !chosen->starts_programs) {
         signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like any other. */
+        signal(SIGBUS, report_shrunk_file);
+    }
     if (chosen)
         return chosen->run(argc - 1, argv + 1);
     if (jw_equals(word, "--help") || jw_equals(word, "-h") || jw_equals(word, "help"))

@@ -207,7 +207,10 @@ static const char *walk_to_root(jw_pass *pass, jw_subject *subject) {
 void jw_walk_thread(jw_pass *pass, jw_subject *subject) {
     jw_walk *walk = &pass->walk;
     jw_thread *thread = subject->thread;
-    *walk = (jw_walk){.thread = thread, .vm_thread = subject->vm_thread, .stack = thread->stack, .is_traced = pass->walker->options.trace};
+    *walk = (jw_walk){.thread = thread,
+                      .vm_thread = subject->vm_thread,
+                      .stack = thread->stack,
+                      .is_traced = pass->walker->options.trace};
     if (subject->task)
         walk->position = (jw_position){subject->task->registers, .exact = true, .trust = subject->task->trust};
     thread->frames.count = thread->locks.count = 0;

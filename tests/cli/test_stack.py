@@ -103,6 +103,20 @@ def test_what_another_program_has_read_of_standard_input_is_left_out(tmp_path):
     assert json.loads(subprocess.run(line, shell=True, capture_output=True, check=True).stdout)["pid"] == 2
 
 
+def test_a_log_that_is_rotated_while_it_is_read_is_an_error_and_no_crash(tmp_path):
+    log = tmp_path / "console.log"
+    log.write_text(
+        'Full thread dump OpenJDK 64-Bit Server VM (17.0.2+8 mixed mode):\n\n"main" #1 prio=5 nid=0x2a runnable\n'
+        "\tat demo.Main.main(Main.java:3)\n\n" * 5000
+    )
+    command = [JAYWALK, "stack", "--format", "json", log]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as reader:
+        reader.stdout.readline()  # The rest does not fit into the pipe, so it waits for us.
+        log.write_text("")
+        errors = reader.communicate(timeout=60)[1]
+    assert (reader.returncode, b"cut short" in errors) == (1, True)
+
+
 def test_standard_input_is_read(saved):
     done = subprocess.run([JAYWALK, "stack", "-"], input=saved.read_bytes(), capture_output=True, check=True)
     assert done.stdout.decode() == jaywalk("stack", saved).stdout

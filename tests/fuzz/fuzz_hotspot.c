@@ -55,10 +55,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             copies ? unchanged(core.words.items[operand % core.words.count]) : unchanged(address) ^ operand;
     }
     jw_page_cache_drop(&core.target->cache);
-    jw_hotspot_close(core.walker->vm); /* So that its tables are read again. */
-    core.walker->vm = NULL;
+    /* Reading the tables again takes longer than the walk, so only one input in eight has that done. */
+    jw_hotspot *sound = core.walker->vm;
+    if (size % 8 == 1)
+        core.walker->vm = NULL;
     jw_snapshot *snapshot = NULL;
     jw_error_free(jw_walker_snapshot(core.walker, &snapshot));
     jw_snapshot_free(snapshot);
+    if (core.walker->vm != sound)
+        jw_hotspot_close(core.walker->vm);
+    core.walker->vm = sound;
     return 0;
 }
