@@ -12,6 +12,7 @@ void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
 
 static atomic_long made;
+static atomic_size_t previous_size;
 static long least_size, first, last;
 
 static long setting(const char *name) {
@@ -36,25 +37,27 @@ __attribute__((destructor)) static void report(void) {
     }
 }
 
-static bool fails(size_t size) {
+static bool fails(size_t size, bool is_repeat) {
     if (size < (size_t)least_size)
         return false;
-    long number = ++made;
-    if (number < first || number > last)
+    long number = is_repeat ? made : ++made;
+    if (!number || number < first || number > last)
         return false;
     errno = ENOMEM;
     return true;
 }
 
+/* jaywalk asks for the same room before each of thousands of steps into libdw. Such a run has one number. */
 void *malloc(size_t size) {
-    return fails(size) ? NULL : __libc_malloc(size);
+    bool is_repeat = size >= (size_t)least_size && atomic_exchange(&previous_size, size) == size;
+    return fails(size, is_repeat) ? NULL : __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size) {
-    return fails(count * size) ? NULL : __libc_calloc(count, size);
+    return fails(count * size, false) ? NULL : __libc_calloc(count, size);
 }
 
 void *realloc(void *memory, size_t size) {
-    return fails(size) ? NULL : __libc_realloc(memory, size);
+    return fails(size, false) ? NULL : __libc_realloc(memory, size);
 }
 /* NOLINTEND */
