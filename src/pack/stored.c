@@ -185,6 +185,8 @@ static jw_error *read_entries(reader *r) {
         /* The gigabytes that follow in a full bundle are for gdb. */
         if (r->full && found_all(r))
             return NULL;
+        if (!jw_arena_has_room(&r->stored->arena, BLOCK_SIZE))
+            return jw_fail_no_memory();
         struct archive_entry *entry;
         int status = archive_read_next_header(r->archive, &entry);
         if (status == ARCHIVE_EOF) {
@@ -221,7 +223,7 @@ static jw_error *read_stored(jw_input *input, unsigned wanted, jw_stored *stored
     r.block = jw_arena_alloc(&stored->arena, 1, BLOCK_SIZE);
     r.discarded = jw_arena_alloc(&stored->arena, 1, BLOCK_SIZE);
     JW_TRY(jw_arena_check(&stored->arena));
-    r.archive = archive_read_new();
+    r.archive = jw_arena_has_room(&stored->arena, BLOCK_SIZE) ? archive_read_new() : NULL;
     jw_error *error = r.archive ? read_entries(&r) : jw_fail_no_memory();
     archive_read_free(r.archive);
     return error ? error : check_members(&r);

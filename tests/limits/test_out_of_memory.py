@@ -19,10 +19,11 @@ from support import scenario
 from support.capped import GIB, KIB, MIB, capped_stack
 from support.jdks import system_jdk
 from support.native_programs import CALLS, CASES, INLINED_CALLS, own_names, running
-from support.product import JAYWALK, thread_named
+from support.product import JAYWALK, ROOT, thread_named
 from support.shapes import one_long_deadlock
 from support.texts import SAMPLES
 
+BUNDLE = ROOT / "tests/pack/format-1.tar.gz"
 TEXTS = [
     "thread_dump/jstack.txt",
     "thread_dump/mixed.txt",
@@ -155,6 +156,11 @@ def test_a_live_jvm_under_any_cap_is_never_left_stopped(tmp_path, launch, alloca
     statuses = subprocess.run(f"cat /proc/{jvm.pid}/task/*/status", shell=True, capture_output=True, text=True).stdout
     assert set(re.findall(r"TracerPid:\t(\d+)", statuses)) == {"0"}
     assert not re.search(r"State:\t[tT]", statuses)
+
+
+@pytest.mark.parametrize("command", COMMANDS[:2])
+def test_a_bundle_under_any_cap(tmp_path, command, ratio):
+    Trial(tmp_path, command, BUNDLE).under_caps(ratio)
 
 
 @pytest.mark.parametrize("command", COMMANDS[:2])
