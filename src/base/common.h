@@ -24,6 +24,12 @@ static inline uint64_t jw_align_up(uint64_t value, uint64_t alignment) {
     return jw_align_down(value + alignment - 1, alignment);
 }
 
+/* `value` has no bits above its `bits`, of which there are 1 to 64. */
+static inline int64_t jw_sign_extend(uint64_t value, unsigned bits) {
+    uint64_t sign = UINT64_C(1) << (bits - 1);
+    return (int64_t)((value ^ sign) - sign);
+}
+
 /* The half-open range [start, end). */
 typedef struct {
     jw_addr start, end;

@@ -14,7 +14,7 @@ typedef struct {
 } jw_draft;
 
 /* "-" is standard output. A new file gets `mode` less the umask, and one that is replaced keeps its own, within
- * `mode`. A link stays a link. Returns 0 or an errno value; close the draft either way. */
+ * `mode`. A link to a file stays a link. Returns 0 or an errno value; close the draft either way. */
 JW_MUST_USE int jw_draft_open(jw_draft *draft, const char *path, mode_t mode);
 /* Puts the file in its place. Returns 0 or an errno value. */
 JW_MUST_USE int jw_draft_publish(jw_draft *draft);

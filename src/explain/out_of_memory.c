@@ -33,7 +33,7 @@ static const struct {
 static void judge_java_memory(jw_inquiry *inquiry) {
     const char *message = inquiry->crash->message ? inquiry->crash->message : "";
     size_t area = 0;
-    while (!jw_matches(message, JW_PATTERNS(java_areas[area].message)))
+    while (area + 1 < JW_COUNT(java_areas) && !jw_matches(message, JW_PATTERNS(java_areas[area].message)))
         area++;
     bool is_heap = area + 1 == JW_COUNT(java_areas);
     uint64_t limit = jw_option_size(inquiry, java_areas[area].option);

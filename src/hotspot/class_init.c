@@ -22,11 +22,7 @@ static const hs_thread *initialiser(jw_hotspot *vm, jw_addr class) {
     if (class % JW_WORD ||
         hs_get(vm, class, vm->layout.class.init_state) != (uint64_t)vm->layout.class.being_initialized)
         return NULL;
-    jw_addr address = hs_get(vm, class, vm->layout.class.init_thread);
-    JW_EACH (record, &vm->now.threads)
-        if ((*record)->address == address)
-            return *record;
-    return NULL;
+    return jw_map_get(&vm->now.threads_by_address, hs_get(vm, class, vm->layout.class.init_thread));
 }
 
 /* The VM does not list which class a thread waits for, but its own frames hold it. The monitor proves which it is.
@@ -40,7 +36,7 @@ void jw_hs_find_class_wait(jw_hotspot *vm, const hs_thread *record, jw_thread *t
     for (int64_t word = 0; word < MAX_SCAN_WORDS && hs_slot(thread->sp, word) < record->anchor.sp; word++) {
         jw_addr candidate = hs_word(vm, thread->sp, word);
         const hs_thread *owner = jw_range_has(record->stack, candidate) ? NULL : initialiser(vm, candidate);
-        const hs_class *class = owner && owner != record && owner->thread ? jw_hs_class(vm, candidate) : NULL;
+        const hs_class *class = owner && owner != record ? jw_hs_class(vm, candidate) : NULL;
         if (!class || (on_monitor && !is_lock_of(vm, class, awaited->address)))
             continue;
         thread->wait = (jw_wait){

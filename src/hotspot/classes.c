@@ -10,6 +10,7 @@ static const char *symbol_text(jw_hotspot *vm, jw_addr symbol) {
     size_t length = hs_get(vm, symbol, vm->layout.symbol.length) & UINT16_MAX;
     char short_body[SHORT_SYMBOL];
     char *body = length <= SHORT_SYMBOL ? short_body : malloc(length);
+    vm->now.arena.exhausted |= !body;
     bool is_text = length && body && jw_target_read(vm->target, symbol + vm->layout.symbol.body.offset, body, length) &&
                    !memchr(body, 0, length);
     const char *text = is_text ? jw_snapshot_text(vm->now.snapshot, body, length) : NULL;

@@ -70,3 +70,20 @@ void jw_hs_describe_fatal_error(jw_hotspot *vm) {
                         kind == OUT_OF_MALLOC ? "malloc" : "mmap", size, crash->message ? crash->message : "");
     JW_PUSH(arena, &snapshot->facts, (jw_fact){JW_FACT_FAILED_ALLOCATION, size});
 }
+
+bool jw_hotspot_is_dying_function(const char *name) {
+    static const char *const prefixes[] = {
+        "os::abort",
+        "os::die",
+        "VMError::",
+        "report_vm_",
+        "report_fatal",
+        "report_should_not",
+        "report_java_out_of_memory",
+        "report_unimplemented",
+    };
+    for (size_t i = 0; i < JW_COUNT(prefixes); i++)
+        if (jw_starts_with(name, prefixes[i]))
+            return true;
+    return false;
+}

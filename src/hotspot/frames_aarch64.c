@@ -8,8 +8,7 @@ static uint32_t bits(uint32_t word, unsigned lowest, unsigned count) {
 }
 
 static int64_t signed_bits(uint32_t word, unsigned lowest, unsigned count) {
-    int64_t sign = INT64_C(1) << (count - 1);
-    return (bits(word, lowest, count) ^ sign) - sign;
+    return jw_sign_extend(bits(word, lowest, count), count);
 }
 
 /* Register 31 is sp in some operands and zero in others. */

@@ -1,21 +1,18 @@
 #include "hotspot/helper_threads.h"
 
 #include "base/text.h"
+#include "hotspot/threads.h"
 
 #include <ctype.h>
 
 enum { MAX_SCAN_WORDS = 256, MAX_NAME = 64 };
 
 static bool is_thread_of(jw_hotspot *vm, jw_addr candidate, jw_addr sp, const jw_task *task) {
-    const hs_layout *layout = &vm->layout;
     const jw_mapping *mapping = candidate % JW_WORD ? NULL : jw_target_mapping_at(vm->target, candidate);
     if (!mapping || !mapping->writable || jw_starts_with(mapping->path, "/"))
         return false;
-    jw_addr base = hs_get(vm, candidate, layout->thread.stack_base);
-    if (base < sp || base - sp > hs_get(vm, candidate, layout->thread.stack_size))
-        return false;
-    uint64_t tid = hs_get(vm, hs_get(vm, candidate, layout->thread.os_thread), layout->thread.tid);
-    return jw_target_task_by_own_tid(vm->target, (int)tid) == task;
+    return jw_range_has(jw_hs_stack_of(vm, candidate), sp) &&
+           jw_target_task_by_own_tid(vm->target, jw_hs_tid_of(vm, candidate)) == task;
 }
 
 /* The function with which the VM starts a thread keeps its argument to the end. */
@@ -58,9 +55,8 @@ static bool is_collector(const char *name) {
 }
 
 void jw_hs_describe_helper(jw_hotspot *vm, jw_addr address, jw_thread *thread) {
-    jw_addr base = hs_get(vm, address, vm->layout.thread.stack_base);
     thread->address = address;
-    thread->stack = (jw_range){base - hs_get(vm, address, vm->layout.thread.stack_size), base};
+    thread->stack = jw_hs_stack_of(vm, address);
     thread->name = jw_hs_runs(thread, "WatcherThread::run") ? "VM Periodic Task Thread" : name_of(vm, address);
     thread->role = is_collector(thread->name) ? JW_ROLE_GC : JW_ROLE_VM;
 }

@@ -40,8 +40,10 @@ int jw_hotspot_tid(const jw_vm_thread *thread);
 /* The thread that is reporting a fatal error, or 0. */
 int jw_hotspot_failing_tid(jw_hotspot *vm);
 
-/* Copies what changes when the thread runs, and returns its stack. Call it while the thread is still. */
+/* Reads the state of a live thread, which must be still. Returns its stack. */
 jw_range jw_hotspot_capture(jw_hotspot *vm, jw_vm_thread *thread);
+/* Copies the frames that a captured thread has in the heap, so that it may run on before it is walked. */
+void jw_hotspot_keep_heap_frames(jw_hotspot *vm, const jw_vm_thread *thread);
 void jw_hotspot_start_walk(jw_walk *walk);
 
 bool jw_hotspot_owns(const jw_hotspot *vm, jw_addr pc);
@@ -60,6 +62,9 @@ void jw_hotspot_describe_thread(jw_hotspot *vm, jw_vm_thread *record, jw_thread 
 void jw_hotspot_finish(jw_hotspot *vm);
 /* Whether a collection has been under way since jw_hotspot_begin, which may have moved objects between two reads. */
 bool jw_hotspot_collected_meanwhile(jw_hotspot *vm);
+
+/* Whether a native function is one of those between a fatal error and the end of the process. */
+bool jw_hotspot_is_dying_function(const char *name);
 
 /* Whether the VM has made any, even if the last snapshot found none. */
 bool jw_hotspot_has_virtual_threads(const jw_hotspot *vm);

@@ -142,6 +142,8 @@ const hs_site *jw_hs_site(jw_hotspot *vm, jw_addr pc) {
     site->is_call_site = pc_desc && read_scopes(vm, site, pc_desc, pc, false);
     if (!site->is_call_site)
         add_frame(vm, site, bare_frame(vm, blob, pc), pc);
+    if (!site->frames.count) /* Memory has run out. */
+        return NULL;
     jw_map_put(&vm->now.arena, &vm->now.sites, pc, site);
     return site;
 }

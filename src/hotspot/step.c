@@ -44,7 +44,8 @@ static jw_step leave_continuation(jw_hotspot *vm, jw_walk *walk, jw_addr sp) {
         walk->vm_thread->carrier_frame = walk->thread->frames.count;
     for (jw_vm_frame frame; jw_hs_scan(vm, sp, walk->stack, &frame); sp = frame.sp - JW_WORD) {
         hs_unwound unwound;
-        jw_hs_unwind(vm, frame, walk->stack, &unwound);
+        if (jw_hs_unwind(vm, frame, walk->stack, &unwound))
+            continue;
         const char *name = unwound.method ? unwound.method->frame.name : unwound.site->frames.items[0]->name;
         if (jw_equals(name, "jdk.internal.vm.Continuation.run"))
             return move_to(vm, walk, frame, JW_FROM_JAVA);

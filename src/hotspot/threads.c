@@ -1,22 +1,64 @@
 #include "hotspot/threads.h"
 
-#include "base/clock.h"
-#include "base/text.h"
 #include "hotspot/heap.h"
-#include "hotspot/helper_threads.h"
 #include "hotspot/unwind.h"
 #include "hotspot/waits.h"
 
 enum { MAX_THREADS = 1 << 20, MAX_LIST_ATTEMPTS = 5 };
 
-static int tid_of(const jw_hotspot *vm, jw_addr thread) {
+int jw_hs_tid_of(const jw_hotspot *vm, jw_addr thread) {
     return (int)hs_get(vm, hs_get(vm, thread, vm->layout.thread.os_thread), vm->layout.thread.tid);
 }
 
-static void capture(jw_hotspot *vm, hs_thread *thread);
+jw_range jw_hs_stack_of(const jw_hotspot *vm, jw_addr thread) {
+    jw_addr base = hs_get(vm, thread, vm->layout.thread.stack_base),
+            size = hs_get(vm, thread, vm->layout.thread.stack_size);
+    return (jw_range){base - JW_MIN(base, size), base};
+}
 
-static hs_thread *add_thread(jw_hotspot *vm, jw_addr address) {
-    int tid = tid_of(vm, address);
+/* It points back, which tells it from what a compacting collector has left in its place. */
+jw_addr jw_hs_thread_object(jw_hotspot *vm, jw_addr thread) {
+    jw_addr object = jw_hs_object_in(vm, thread, vm->layout.thread.object, vm->layout.heap.handles);
+    return jw_hs_number_at(vm, object, vm->now.thread_fields.vm_thread, JW_WORD) == thread ? object : 0;
+}
+
+uint64_t jw_hs_platform_field(jw_hotspot *vm, jw_addr object, uint32_t offset, size_t size) {
+    uint32_t holder = vm->now.thread_fields.holder;
+    return jw_hs_number_at(vm, holder ? jw_hs_reference_at(vm, object, holder) : object, offset, size);
+}
+
+/* While a virtual thread calls its scheduler, 21 has the carrier stand in as the current thread. The task of the
+ * carrier's continuation still knows whose it is. */
+static jw_addr mounted_on(jw_hotspot *vm, jw_addr carrier, jw_addr current) {
+    if (!carrier || current != carrier)
+        return carrier ? current : 0;
+    return jw_hs_reference(vm, jw_hs_reference(vm, jw_hs_reference(vm, carrier, "cont"), "target"), "val$vthread");
+}
+
+static void capture(jw_hotspot *vm, hs_thread *thread) {
+    const hs_layout *layout = &vm->layout;
+    jw_addr address = thread->address;
+    *thread = (hs_thread){.address = address, .tid = thread->tid};
+    if (jw_hs_tid_of(vm, address) != thread->tid) /* It has ended since it was listed. */
+        return;
+    thread->stack = jw_hs_stack_of(vm, address);
+    thread->vm_state = hs_get(vm, address, layout->thread.state);
+    thread->anchor = jw_hs_read_anchor(vm, address + layout->thread.anchor.offset);
+    thread->saved_exception_pc = hs_get(vm, address, layout->thread.saved_exception_pc);
+    thread->exception_pc = hs_get(vm, address, layout->thread.exception_pc);
+    thread->deoptimization = hs_get(vm, address, layout->thread.deoptimization);
+
+    jw_addr object = thread->object = jw_hs_thread_object(vm, address);
+    thread->status = jw_hs_platform_field(vm, object, vm->now.thread_fields.status, sizeof(int32_t));
+    jw_addr current = jw_hs_object_in(vm, address, layout->thread.virtual_object, true);
+    thread->virtual_thread = mounted_on(vm, object, current);
+    if (thread->virtual_thread)
+        jw_hs_find_chunks(vm, thread->virtual_thread, &thread->chunks);
+    jw_hs_capture_wait(vm, thread, thread->virtual_thread ? current : object);
+}
+
+hs_thread *jw_hs_add_thread(jw_hotspot *vm, jw_addr address) {
+    int tid = jw_hs_tid_of(vm, address);
     hs_thread *thread = tid > 0 ? JW_NEW(&vm->now.arena, hs_thread) : NULL;
     if (!thread || !JW_PUSH(&vm->now.arena, &vm->now.threads, thread))
         return NULL;
@@ -31,7 +73,7 @@ static bool add_listed(jw_hotspot *vm, jw_map *seen, jw_addr address) {
     if (!address || jw_map_get(seen, address))
         return false;
     jw_map_put(&vm->now.arena, seen, address, vm);
-    add_thread(vm, address);
+    jw_hs_add_thread(vm, address);
     return true;
 }
 
@@ -95,52 +137,7 @@ int jw_hotspot_tid(const jw_vm_thread *thread) {
 }
 
 int jw_hotspot_failing_tid(jw_hotspot *vm) {
-    return tid_of(vm, hs_static(vm, vm->layout.info.failing_thread));
-}
-
-/* The java.lang.Thread. It points back, which tells it from what a compacting collector has left in its place. */
-static jw_addr object_of(jw_hotspot *vm, jw_addr thread) {
-    jw_addr object = jw_hs_object_in(vm, thread, vm->layout.thread.object, vm->layout.heap.handles);
-    return jw_hs_number_at(vm, object, vm->now.thread_fields.vm_thread, JW_WORD) == thread ? object : 0;
-}
-
-static uint64_t platform_field(jw_hotspot *vm, jw_addr object, uint32_t offset, size_t size) {
-    uint32_t holder = vm->now.thread_fields.holder;
-    return jw_hs_number_at(vm, holder ? jw_hs_reference_at(vm, object, holder) : object, offset, size);
-}
-
-/* While a virtual thread calls its scheduler, 21 has the carrier stand in as the current thread. The task of the
- * carrier's continuation still knows whose it is. */
-static jw_addr mounted_on(jw_hotspot *vm, jw_addr carrier, jw_addr current) {
-    if (!carrier || current != carrier)
-        return carrier ? current : 0;
-    return jw_hs_reference(vm, jw_hs_reference(vm, jw_hs_reference(vm, carrier, "cont"), "target"), "val$vthread");
-}
-
-static void capture(jw_hotspot *vm, hs_thread *thread) {
-    const hs_layout *layout = &vm->layout;
-    jw_addr address = thread->address, base = hs_get(vm, address, layout->thread.stack_base);
-    *thread = (hs_thread){.address = address, .tid = thread->tid};
-    if (tid_of(vm, address) != thread->tid) /* It has ended since it was listed. */
-        return;
-    thread->stack = (jw_range){base - JW_MIN(base, hs_get(vm, address, layout->thread.stack_size)), base};
-    thread->vm_state = hs_get(vm, address, layout->thread.state);
-    thread->anchor = jw_hs_read_anchor(vm, address + layout->thread.anchor.offset);
-    thread->saved_exception_pc = hs_get(vm, address, layout->thread.saved_exception_pc);
-    thread->exception_pc = hs_get(vm, address, layout->thread.exception_pc);
-    thread->deoptimization = hs_get(vm, address, layout->thread.deoptimization);
-
-    jw_addr object = thread->object = object_of(vm, address);
-    thread->status = platform_field(vm, object, vm->now.thread_fields.status, sizeof(int32_t));
-    jw_addr current = jw_hs_object_in(vm, address, layout->thread.virtual_object, true);
-    thread->virtual_thread = mounted_on(vm, object, current);
-    if (thread->virtual_thread) {
-        jw_hs_find_chunks(vm, thread->virtual_thread, &thread->chunks);
-        JW_EACH (chunk, &thread->chunks)
-            if (hs_is_live(vm))
-                jw_live_keep(vm->target, chunk->memory);
-    }
-    jw_hs_capture_wait(vm, thread, thread->virtual_thread ? current : object);
+    return jw_hs_tid_of(vm, hs_static(vm, vm->layout.info.failing_thread));
 }
 
 jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
@@ -149,109 +146,12 @@ jw_range jw_hotspot_capture(jw_hotspot *vm, hs_thread *thread) {
     return thread->stack;
 }
 
+void jw_hotspot_keep_heap_frames(jw_hotspot *vm, const hs_thread *thread) {
+    JW_EACH (chunk, &thread->chunks)
+        jw_live_keep(vm->target, chunk->memory, JW_KEEP_HEAP);
+}
+
 void jw_hotspot_start_walk(jw_walk *walk) {
     walk->anchor = walk->vm_thread->anchor;
     walk->vm_thread->carrier_frame = 0;
-}
-
-static jw_thread_state state_of(uint64_t status) {
-    static const struct {
-        uint64_t bit;
-        jw_thread_state state;
-    } states[] = {
-        {HS_STATUS_RUNNABLE, JW_STATE_RUNNABLE},     {HS_STATUS_BLOCKED, JW_STATE_BLOCKED},
-        {HS_STATUS_UNTIMED, JW_STATE_WAITING},       {HS_STATUS_TIMED, JW_STATE_TIMED_WAITING},
-        {HS_STATUS_TERMINATED, JW_STATE_TERMINATED},
-    };
-    for (size_t i = 0; i < JW_COUNT(states); i++)
-        if (status & states[i].bit)
-            return states[i].state;
-    return JW_STATE_UNKNOWN;
-}
-
-/* JavaThreadState counts in twos. The odd number after each is the transition out of that state. */
-static jw_activity activity_of(uint64_t vm_state) {
-    static const jw_activity activities[] = {[2] = JW_RUNS_NATIVE, JW_RUNS_VM, JW_RUNS_JAVA, JW_RUNS_NOTHING};
-    return vm_state / 2 < JW_COUNT(activities) ? activities[vm_state / 2] : JW_RUNS_UNKNOWN;
-}
-
-uint64_t jw_hs_thread_id(jw_hotspot *vm, jw_addr object) {
-    return jw_hs_number_at(vm, object, vm->now.thread_fields.id, sizeof(int64_t));
-}
-
-void jw_hs_name_thread(jw_hotspot *vm, jw_addr object, jw_thread *thread) {
-    const hs_thread_fields *fields = &vm->now.thread_fields;
-    thread->role = JW_ROLE_JAVA;
-    thread->name = jw_hs_string(vm, jw_hs_reference_at(vm, object, fields->name));
-    thread->java_id = (int64_t)jw_hs_thread_id(vm, object);
-    if (thread->java_id)
-        jw_map_put(&vm->now.arena, &vm->now.threads_by_id, (uint64_t)thread->java_id, thread);
-}
-
-/* A compacting collection leaves the heap unreadable for a while. Names keep, so they can wait for its end. */
-static jw_addr readable_object(jw_hotspot *vm, jw_addr thread) {
-    const struct timespec a_moment = {.tv_nsec = JW_NS_PER_MS};
-    for (bool settled = false;; hs_refresh(vm)) {
-        jw_addr object = object_of(vm, thread);
-        jw_addr name = jw_hs_reference_at(vm, object, vm->now.thread_fields.name);
-        if (settled || jw_hs_array(vm, jw_hs_reference(vm, name, "value")).element_size)
-            return object;
-        hs_refresh(vm);
-        settled = !jw_hs_is_collecting(vm) || jw_now_ns() > vm->now.patience_ends_ns;
-        if (!settled)
-            nanosleep(&a_moment, NULL);
-    }
-}
-
-static void describe_compilation(jw_hotspot *vm, jw_thread *thread) {
-    const hs_layout *layout = &vm->layout;
-    jw_addr task = hs_get(vm, hs_get(vm, thread->address, layout->thread.compiler_env), layout->compile.task);
-    const hs_method *method = jw_hs_method(vm, hs_get(vm, task, layout->compile.method));
-    int64_t level = hs_get_signed(vm, task, layout->compile.level);
-    if (method)
-        thread->compiling = (jw_compilation){
-            .method = jw_snapshot_string(vm->now.snapshot, method->frame.name),
-            .descriptor = method->frame.descriptor,
-            .compiler = jw_hs_mode_of_level(vm, level),
-            .tier = (int)level,
-            .on_stack_replacement = hs_get_signed(vm, task, layout->compile.osr_bci) >= 0,
-        };
-}
-
-static bool has_java_frames(const jw_thread *thread) {
-    JW_EACH (frame, &thread->frames)
-        if ((*frame)->kind == JW_FRAME_JAVA)
-            return true;
-    return false;
-}
-
-static void describe_java_thread(jw_hotspot *vm, hs_thread *record, jw_thread *thread) {
-    const hs_thread_fields *fields = &vm->now.thread_fields;
-    jw_addr object = hs_is_live(vm) ? readable_object(vm, record->address) : record->object;
-    record->thread = thread;
-    thread->address = record->address;
-    thread->activity = activity_of(record->vm_state);
-    thread->state = state_of(record->status);
-    jw_hs_name_thread(vm, object, thread);
-    if (object) {
-        thread->daemon = platform_field(vm, object, fields->daemon, 1) ? JW_YES : JW_NO;
-        thread->priority = (int)platform_field(vm, object, fields->priority, sizeof(int32_t));
-    }
-    /* Short of a vtable symbol, only its name tells a compiler thread. */
-    if (jw_contains(thread->name, "CompilerThread") && (!has_java_frames(thread) || vm->now.flags.jvmci_compiler)) {
-        thread->role = JW_ROLE_COMPILER;
-        describe_compilation(vm, thread);
-    }
-}
-
-void jw_hotspot_describe_thread(jw_hotspot *vm, hs_thread *record, jw_thread *thread, const jw_task *task,
-                                jw_addr last_sp) {
-    jw_addr unlisted = record ? 0 : jw_hs_find_thread_on_stack(vm, thread, task, last_sp);
-    /* A Java thread that a damaged or changing list has lost. */
-    if (unlisted && object_of(vm, unlisted) && (record = add_thread(vm, unlisted)))
-        jw_hotspot_capture(vm, record);
-    if (record)
-        describe_java_thread(vm, record, thread);
-    else if (unlisted)
-        jw_hs_describe_helper(vm, unlisted, thread);
 }

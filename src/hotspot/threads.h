@@ -43,7 +43,20 @@ typedef struct hs_thread {
     size_t carrier_frame; /* Where the mounted thread's frames end, or 0. */
 } hs_thread;
 
+/* ---- threads.c. `thread` is the address of the VM's own record. ---- */
+
 void jw_hs_list_threads(jw_hotspot *vm);
+/* NULL if it has no tid. */
+hs_thread *jw_hs_add_thread(jw_hotspot *vm, jw_addr address);
+
+int jw_hs_tid_of(const jw_hotspot *vm, jw_addr thread);
+jw_range jw_hs_stack_of(const jw_hotspot *vm, jw_addr thread);
+/* Its java.lang.Thread, or 0. */
+jw_addr jw_hs_thread_object(jw_hotspot *vm, jw_addr thread);
+/* A field of a java.lang.Thread that only platform threads have. */
+uint64_t jw_hs_platform_field(jw_hotspot *vm, jw_addr object, uint32_t offset, size_t size);
+
+/* ---- thread_info.c ---- */
 
 uint64_t jw_hs_thread_id(jw_hotspot *vm, jw_addr object);
 /* Fills in what a java.lang.Thread, platform or virtual, says of itself. */

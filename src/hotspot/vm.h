@@ -51,8 +51,10 @@ typedef struct {
     JW_VECTOR(uint64_t) frame_objects;          /* What frames hold that may be an object. */
     jw_map noted;
     JW_VECTOR(struct hs_thread *) threads;
-    jw_map threads_by_id; /* Each jw_thread, by its Java id. */
-    uint64_t collections; /* At the start. */
+    jw_map threads_by_id;      /* Each jw_thread, by its Java id. */
+    jw_map threads_by_address; /* Each hs_thread that has been described. */
+    jw_map lock_holders;       /* Of the locks that no frame shows, by lock and holder. */
+    uint64_t collections;      /* At the start. */
     bool was_collecting, has_virtual_threads;
     uint64_t patience_ends_ns; /* Until when the end of a collection is worth waiting for. */
 } hs_reading;
@@ -77,8 +79,7 @@ static inline uint64_t hs_get(const jw_hotspot *vm, jw_addr base, hs_field field
 }
 
 static inline int64_t hs_get_signed(const jw_hotspot *vm, jw_addr base, hs_field field) {
-    uint64_t sign = field.size ? UINT64_C(1) << (8 * field.size - 1) : 0;
-    return (int64_t)((hs_get(vm, base, field) ^ sign) - sign);
+    return field.size ? jw_sign_extend(hs_get(vm, base, field), 8 * field.size) : 0;
 }
 
 static inline uint64_t hs_static(const jw_hotspot *vm, hs_field field) {

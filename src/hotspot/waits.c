@@ -92,16 +92,20 @@ static jw_thread *monitor_owner(const jw_hotspot *vm, uint64_t owner) {
         return NULL;
     if (vm->layout.monitor.owner_is_id.size)
         return jw_map_get(&vm->now.threads_by_id, owner);
+    const hs_thread *named = jw_map_get(&vm->now.threads_by_address, owner);
+    if (named)
+        return jw_thread_running_on(named->thread);
     JW_EACH (record, &vm->now.threads)
-        if ((*record)->address == owner || jw_range_has((*record)->stack, owner))
+        if (jw_range_has((*record)->stack, owner))
             return jw_thread_running_on((*record)->thread);
     return NULL;
 }
 
 void jw_hs_add_held_lock(jw_hotspot *vm, jw_thread *owner, jw_lock lock) {
-    for (size_t i = owner->locks.count; i-- && owner->locks.items[i].frame == JW_NO_FRAME;)
-        if (owner->locks.items[i].address == lock.address)
-            return;
+    uint64_t key = jw_hash_add(jw_hash_add(0, lock.address), (uintptr_t)owner);
+    if (jw_map_get(&vm->now.lock_holders, key) == owner)
+        return;
+    jw_map_put(&vm->now.arena, &vm->now.lock_holders, key, owner);
     JW_PUSH(&vm->now.snapshot->arena, &owner->locks, lock);
 }
 

@@ -43,10 +43,7 @@ enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };
 enum { OPERAND_SIZE_PREFIX = 0x66, EVEX = 0x62, VEX_3 = 0xc4, VEX_2 = 0xc5, ESCAPE_WITH_IMMEDIATE = 0x3a };
 
 static int64_t take_signed(jw_cursor *in, size_t size) {
-    if (!size)
-        return 0;
-    uint64_t sign = UINT64_C(1) << (8 * size - 1);
-    return (int64_t)((jw_cursor_uint(in, size) ^ sign) - sign);
+    return size ? jw_sign_extend(jw_cursor_uint(in, size), 8 * (unsigned)size) : 0;
 }
 
 static int extend(unsigned low_bits, unsigned rex, unsigned bit) {

@@ -122,6 +122,5 @@ static inline uint64_t jw_cursor_sleb(jw_cursor *cursor) {
 }
 
 static inline uint64_t jw_cursor_sint(jw_cursor *cursor, size_t size) {
-    uint64_t sign = UINT64_C(1) << (8 * size - 1);
-    return (jw_cursor_uint(cursor, size) ^ sign) - sign;
+    return (uint64_t)jw_sign_extend(jw_cursor_uint(cursor, size), 8 * (unsigned)size);
 }

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "target/elf_head.h"
 
+#include <errno.h>
+
 enum { MAX_BUILD_ID = 64 };
 #define MAX_INFLATED_SECTION JW_GIB
 
@@ -100,18 +102,26 @@ Elf *jw_image_libelf(jw_image *image) {
     return image->libelf;
 }
 
+bool jw_image_inflate(jw_image *image, size_t index) {
+    Elf_Scn *section = elf_getscn(jw_image_libelf(image), index);
+    const Elf64_Shdr *header = elf64_getshdr(section);
+    errno = 0;
+    if (header && (!(header->sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0))
+        return true;
+    image->arena->exhausted |= errno == ENOMEM;
+    return false;
+}
+
 jw_bytes jw_image_content(jw_image *image, const Elf64_Shdr *section) {
     jw_bytes stored = jw_image_stored(image, section);
     jw_image_use(image, stored.data, stored.size);
     uint64_t inflated_size = jw_image_inflated_size(image, section);
     if (!inflated_size)
         return stored;
-    Elf_Scn *handle = elf_getscn(jw_image_libelf(image), (size_t)(section - image->sections.items));
-    const Elf64_Shdr *current = elf64_getshdr(handle); /* libdw may have inflated it already. */
-    if (!current || inflated_size > MAX_INFLATED_SECTION ||
-        (current->sh_flags & SHF_COMPRESSED && elf_compress(handle, 0, 0) < 0))
+    size_t index = (size_t)(section - image->sections.items);
+    if (inflated_size > MAX_INFLATED_SECTION || !jw_image_inflate(image, index))
         return (jw_bytes){0};
-    const Elf_Data *data = elf_getdata(handle, NULL);
+    const Elf_Data *data = elf_getdata(elf_getscn(jw_image_libelf(image), index), NULL);
     return data && data->d_buf ? (jw_bytes){data->d_buf, data->d_size} : (jw_bytes){0};
 }
 

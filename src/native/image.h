@@ -38,6 +38,8 @@ jw_bytes jw_image_stored(const jw_image *image, const Elf64_Shdr *section);
 uint64_t jw_image_inflated_size(const jw_image *image, const Elf64_Shdr *section);
 /* Inflated if need be, and all noted as used. */
 jw_bytes jw_image_content(jw_image *image, const Elf64_Shdr *section);
+/* Inflates libelf's copy of a section, unless that is done. */
+bool jw_image_inflate(jw_image *image, size_t index);
 
 /* libelf's view of the file, in a private mapping that may be changed. NULL if there is no file. */
 Elf *jw_image_libelf(jw_image *image);

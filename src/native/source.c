@@ -5,7 +5,6 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <errno.h>
 
 enum { MAX_NESTING = 256 };
 /* libdw 0.188 aborts or crashes where a table of abbreviations cannot grow. This is more than one step takes, and less
@@ -62,13 +61,6 @@ uint64_t jw_dwarf_cost(const jw_image *image) {
     return cost;
 }
 
-/* libdw would do this too, but passes over a section that it has no memory for. */
-static void inflate_section(jw_image *image, Elf_Scn *section, const Elf64_Shdr *header) {
-    errno = 0;
-    if (header->sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0 && errno == ENOMEM)
-        image->arena->exhausted = true;
-}
-
 static Dwarf *begin(jw_image *image) {
     Elf *elf = jw_image_libelf(image);
     if (!elf)
@@ -77,7 +69,7 @@ static Dwarf *begin(jw_image *image) {
     for (size_t i = 1; i < image->sections.count; i++) {
         Elf64_Shdr *header = elf64_getshdr(elf_getscn(elf, i));
         if (header && is_needed(jw_image_section_name(image, &image->sections.items[i])))
-            inflate_section(image, elf_getscn(elf, i), header);
+            jw_image_inflate(image, i); /* libdw would too, but passes over one that it has no memory for. */
         else if (header && header->sh_type != SHT_STRTAB)
             header->sh_type = SHT_NOBITS;
     }

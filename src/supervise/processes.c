@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum {
@@ -65,9 +66,22 @@ jw_pids jw_list_own_files(jw_arena *arena) {
     return list_folder(arena, "/proc/self/fd");
 }
 
+jw_pids jw_scan_for_children(jw_arena *arena, int pid) {
+    jw_pids children = {0}, all = list_folder(arena, "/proc");
+    JW_EACH (each, &all) {
+        char status[STAT_SIZE];
+        jw_proc_read(AT_FDCWD, status, sizeof status, "/proc/%d/status", *each);
+        if (jw_status_number(status, "PPid") == pid)
+            JW_PUSH(arena, &children, *each);
+    }
+    return children;
+}
+
 jw_pids jw_list_children(jw_arena *arena, int tid) {
     jw_pids children = {0};
     char *at = jw_proc_read_all(arena, NULL, "/proc/%d/task/%d/children", tid, tid);
+    if (!at && access("/proc/thread-self/children", F_OK) != 0) /* The kernel lacks CONFIG_PROC_CHILDREN. */
+        return tgkill(tid, tid, 0) == 0 ? jw_scan_for_children(arena, tid) : children;
     for (int child; at && (child = (int)strtol(at, &at, 10)) > 0;)
         JW_PUSH(arena, &children, child);
     return children;

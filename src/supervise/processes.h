@@ -23,6 +23,8 @@ bool jw_process_is_jvm(int pid);
 jw_pids jw_list_threads(jw_arena *arena, int pid);
 /* The processes that one thread has started or inherited. */
 jw_pids jw_list_children(jw_arena *arena, int tid);
+/* Those of all of a process's threads, by asking every process for its parent. */
+jw_pids jw_scan_for_children(jw_arena *arena, int pid);
 /* Parents come before their children. */
 jw_pids jw_list_descendants(jw_arena *arena, int pid);
 /* The calling process's file descriptors, but for 0. */

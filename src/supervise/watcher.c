@@ -123,8 +123,6 @@ static void read_relayed_signal(watcher *self) {
 static void take_timeout_step(watcher *self) {
     JW_CLEANUP(jw_arena_free) jw_arena scratch = {0};
     jw_pids processes = jw_list_descendants(&scratch, getpid());
-    if (!processes.count && !self->news.ended) /* A kernel without CONFIG_PROC_CHILDREN lists none. */
-        JW_PUSH(&scratch, &processes, self->news.command);
     bool first = !self->timeout_steps++;
     self->news.outcome.timed_out = true;
     if (first)

@@ -17,8 +17,15 @@ void jw_live_recheck(jw_target *target);
 JW_MUST_USE jw_error *jw_live_pause(jw_target *target, jw_task *const *tasks, size_t count,
                                     void (*while_stopped)(void *context), void *context, uint64_t *pause_ns);
 
-/* Copies the pages of a range now, in bulk, replacing earlier copies. Reads see the copy until the next survey. */
-void jw_live_keep(jw_target *target, jw_range range);
+typedef enum {
+    JW_KEEP_STACK, /* Until the next survey. */
+    JW_KEEP_HEAP,  /* Until jw_live_release_heap: such a page also holds what other threads go on changing. */
+    JW_KEEP_KINDS,
+} jw_keep_kind;
+
+/* Copies the pages of a range now, in bulk and up to 1 GiB, replacing earlier copies. Reads then see the copy. */
+void jw_live_keep(jw_target *target, jw_range range, jw_keep_kind kind);
+void jw_live_release_heap(jw_target *target);
 
 /* Drops cached memory, but not kept memory, so that reads see the present. Costs next to nothing. */
 void jw_live_refresh(jw_target *target);

@@ -28,17 +28,22 @@ static ssize_t copy_memory(const jw_process *process, jw_addr address, void *buf
     return process_vm_readv(process->reader, &here, 1, &there, 1, 0);
 }
 
+static const uint8_t *kept_page(const jw_process *process, jw_addr address) {
+    const uint8_t *kept = jw_map_get(&process->kept_pages[JW_KEEP_STACK], address / JW_PAGE);
+    return kept ? kept : jw_map_get(&process->kept_pages[JW_KEEP_HEAP], address / JW_PAGE);
+}
+
 static bool read_memory(jw_target *target, jw_addr address, void *buffer, size_t size) {
     const jw_process *process = target->state;
     for (size_t done = 0, part; done < size; done += part) {
         jw_addr at = address + done;
-        const uint8_t *kept = jw_map_get(&process->kept_pages, at / JW_PAGE);
+        const uint8_t *kept = kept_page(process, at);
         part = JW_MIN(size - done, JW_PAGE - at % JW_PAGE);
         if (kept) {
             memcpy((uint8_t *)buffer + done, kept + at % JW_PAGE, part);
             continue;
         }
-        while (part < size - done && !jw_map_get(&process->kept_pages, (at + part) / JW_PAGE))
+        while (part < size - done && !kept_page(process, at + part))
             part = JW_MIN(size - done, part + JW_PAGE);
         if (copy_memory(process, at, (uint8_t *)buffer + done, part) != (ssize_t)part)
             return false;
@@ -46,18 +51,24 @@ static bool read_memory(jw_target *target, jw_addr address, void *buffer, size_t
     return true;
 }
 
-void jw_live_keep(jw_target *target, jw_range range) {
+void jw_live_keep(jw_target *target, jw_range range, jw_keep_kind kind) {
     jw_process *process = target->state;
     jw_addr start = jw_align_down(range.start, JW_PAGE), end = jw_align_up(range.end, JW_PAGE);
-    if (range.start >= range.end || start >= end || end - start > JW_GIB)
+    if (range.start >= range.end || start >= end)
         return;
+    end = start + JW_MIN(end - start, JW_GIB);
     uint8_t *copy = jw_arena_alloc(&target->task_arena, 1, end - start);
     ssize_t copied = copy ? copy_memory(process, start, copy, end - start) : 0;
     for (ssize_t at = 0; at + JW_PAGE <= copied; at += JW_PAGE) {
         jw_addr page = start + (uint64_t)at;
-        jw_map_put(&target->task_arena, &process->kept_pages, page / JW_PAGE, copy + at);
+        jw_map_put(&target->task_arena, &process->kept_pages[kind], page / JW_PAGE, copy + at);
         jw_page_cache_forget(&target->cache, page);
     }
+}
+
+void jw_live_release_heap(jw_target *target) {
+    ((jw_process *)target->state)->kept_pages[JW_KEEP_HEAP] = (jw_map){0};
+    jw_live_refresh(target);
 }
 
 void jw_live_refresh(jw_target *target) {

@@ -10,7 +10,7 @@ typedef struct {
     int reader;       /* The thread through which memory is read: the first, unless that has ended. */
     bool in_pid_namespace;
     jw_bytes auxiliary_vector;
-    jw_map kept_pages; /* In the target's task arena. */
+    jw_map kept_pages[JW_KEEP_KINDS]; /* In the target's task arena. */
 } jw_process;
 
 /* Reads the target's mappings anew. */

@@ -55,7 +55,7 @@ jw_error *jw_live_survey(jw_target *target) {
     jw_process *process = target->state;
     jw_target_info *info = &target->info;
     jw_arena_free(&target->task_arena);
-    target->tasks_by_own_tid = process->kept_pages = (jw_map){0};
+    target->tasks_by_own_tid = process->kept_pages[JW_KEEP_STACK] = process->kept_pages[JW_KEEP_HEAP] = (jw_map){0};
     info->tasks = (__typeof__(info->tasks)){0};
     jw_live_refresh(target);
 

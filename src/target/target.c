@@ -224,6 +224,10 @@ void jw_target_observe(jw_target *target, jw_read_observer observer) {
     target->observer = observer;
 }
 
+bool jw_target_is_observed(const jw_target *target) {
+    return target->observer.saw;
+}
+
 void jw_target_read_ahead(jw_target *target, jw_range range) {
     jw_page_cache *cache = &target->cache;
     size_t size = range.start < range.end ? JW_MIN(range.end - range.start, sizeof cache->window) : 0;

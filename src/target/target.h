@@ -112,6 +112,7 @@ typedef struct {
 
 /* A zeroed observer ends the watching. */
 void jw_target_observe(jw_target *target, jw_read_observer observer);
+bool jw_target_is_observed(const jw_target *target);
 
 /* A file on this machine. It stays open and mapped until the target is closed. */
 typedef struct {

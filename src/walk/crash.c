@@ -18,18 +18,6 @@ static const struct {
 #undef CODE
 };
 
-/* What lies between a fatal error and the end of the process. */
-static const char *const dying_functions[] = {
-    "os::abort",
-    "os::die",
-    "VMError::",
-    "report_vm_",
-    "report_fatal",
-    "report_should_not",
-    "report_java_out_of_memory",
-    "report_unimplemented",
-};
-
 void jw_mark_crashed(jw_pass *pass) {
     jw_walker *walker = pass->walker;
     /* The VM's own record holds also while it still writes its log, and when its watchdog has ended it. */
@@ -67,9 +55,8 @@ static void describe_signal(jw_pass *pass, const jw_signal *signal) {
 static const jw_frame *frame_that_gave_up(const jw_thread *thread) {
     size_t found = 0;
     for (size_t i = 0; i + 1 < thread->frames.count && thread->frames.items[i]->kind != JW_FRAME_JAVA; i++)
-        for (size_t f = 0; f < JW_COUNT(dying_functions); f++)
-            if (jw_starts_with(thread->frames.items[i]->name, dying_functions[f]))
-                found = i + 1;
+        if (jw_hotspot_is_dying_function(thread->frames.items[i]->name))
+            found = i + 1;
     return thread->frames.count ? thread->frames.items[found] : NULL;
 }
 

@@ -32,6 +32,7 @@ static jw_error *stop_and_walk(batch threads) {
     pass->snapshot->pause_ms = JW_MAX(pass->snapshot->pause_ms, (double)pause_ns / JW_NS_PER_MS);
     for (size_t i = 0; i < threads.count; i++)
         jw_walk_thread(pass, threads.subjects[i]);
+    jw_live_release_heap(pass->walker->target);
     return NULL;
 }
 

@@ -37,6 +37,8 @@ void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
     jw_walker *walker = pass->walker;
     jw_capture_mutex_owner(pass, subject);
     jw_range java_stack = subject->vm_thread ? jw_hotspot_capture(walker->vm, subject->vm_thread) : (jw_range){0};
+    if (subject->vm_thread && walker->about->kind == JW_TARGET_LIVE && !can_be_stopped(subject))
+        jw_hotspot_keep_heap_frames(walker->vm, subject->vm_thread);
     jw_addr sp = subject->task ? jw_register(&subject->task->registers, walker->about->arch->sp) : 0;
     bool on_java_stack = jw_range_has(java_stack, sp);
     jw_range used = on_java_stack || !sp ? java_stack : mapped_stack(walker->target, sp);
@@ -48,8 +50,11 @@ void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
     used.start = sp - JW_MIN(sp - used.start, walker->about->arch->red_zone);
     used.end = JW_MIN(used.end, sp + (on_java_stack ? MAX_JAVA_STACK : MAX_OTHER_STACK));
     subject->in_use = used;
-    if (walker->about->kind == JW_TARGET_LIVE && !can_be_stopped(subject))
-        jw_live_keep(walker->target, used);
+    /* A sleeper is walked before the proof that it lay still. Only a bundle, and the search for the name of a thread
+     * that the VM does not list, come back to its stack afterwards. */
+    if (walker->about->kind == JW_TARGET_LIVE &&
+        (!can_be_stopped(subject) || !subject->vm_thread || jw_target_is_observed(walker->target)))
+        jw_live_keep(walker->target, used, JW_KEEP_STACK);
 }
 
 static frame_list describe(jw_pass *pass, const jw_position *position, bool faulted) {

@@ -6,7 +6,7 @@
 
 typedef struct jw_walker jw_walker;
 
-/* Loads the modules and the VM's layout. `target` must outlive the walker. */
+/* Lists the modules. `target` must outlive the walker. */
 JW_MUST_USE jw_error *jw_walker_open(jw_target *target, const jw_options *options, jw_walker **walker);
 void jw_walker_close(jw_walker *walker);
 

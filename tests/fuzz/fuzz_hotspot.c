@@ -15,13 +15,19 @@ static struct {
     uint64_t value;
 } changes[MAX_CHANGES];
 
-static bool read_changed(jw_target *target, jw_addr address, void *buffer, size_t size) {
-    if (!original->read(target, address, buffer, size))
-        return false;
+static bool change(jw_addr address, void *buffer, size_t size) {
     for (size_t i = 0; i < change_count; i++)
         if (size >= JW_WORD && changes[i].address - address <= size - JW_WORD)
             memcpy((uint8_t *)buffer + (changes[i].address - address), &changes[i].value, JW_WORD);
     return true;
+}
+
+static bool read_changed(jw_target *target, jw_addr address, void *buffer, size_t size) {
+    return original->read(target, address, buffer, size) && change(address, buffer, size);
+}
+
+static bool read_held_changed(jw_target *target, jw_addr address, void *buffer, size_t size) {
+    return original->read_held(target, address, buffer, size) && change(address, buffer, size);
 }
 
 static void open_once(void) {
@@ -34,6 +40,7 @@ static void open_once(void) {
     }
     changing = *(original = core.target->backend);
     changing.read = read_changed;
+    changing.read_held = read_held_changed;
     core.target->backend = &changing;
 }
 

@@ -72,6 +72,25 @@ def test_a_live_jvms_bundle_holds_neither_heap_nor_environment(jdk, launch, tmp_
     assert b"marker-in-the" not in content
 
 
+@needs_root
+def test_a_bundle_reads_the_same_with_no_jdk(crash, tmp_path):
+    core = crash(system_jdk(), "jni-crash").core
+    bundle = pack(core, tmp_path / "crash.tar.gz")
+    hide = f'mount -t tmpfs none {system_jdk().home} && mount -t tmpfs none {core.parent} && exec "$@"'
+    elsewhere = ["unshare", "--mount", "sh", "-c", hide, "sh", JAYWALK, "stack", "--format", "json", bundle]
+    assert json.loads(subprocess.check_output(elsewhere))["threads"] == stack(core)["threads"]
+
+
+def test_the_size_of_the_heap_does_not_change_that_of_the_bundle(launch, tmp_path):
+    sizes = []
+    for heap in "16m", "1g":
+        jvm = launch(
+            system_jdk(), "private-data", [f"-Xms{heap}", f"-Xmx{heap}", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC"]
+        )
+        sizes.append(pack(jvm.pid, tmp_path / f"{heap}.tar.gz").stat().st_size)
+    assert sizes[1] == pytest.approx(sizes[0], rel=0.1)
+
+
 def test_a_thousand_different_stacks_take_under_5_mib(launch, tmp_path):
     jvm = launch(system_jdk(), "many-threads", args=["1000", "50", "different"])
     bundle = pack(jvm.pid, tmp_path / "crowd.tar.gz")

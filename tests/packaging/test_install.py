@@ -59,6 +59,16 @@ def library_folder(prefix):
     return next(prefix.rglob("libjaywalk.a")).parent
 
 
+def assert_has_manual_and_completion(prefix):
+    names = {path.name for path in (prefix / "share").rglob("*") if path.is_file() and path.stat().st_size}
+    assert {"jaywalk.1", "jaywalk-stack.1", "_jaywalk"} <= names
+    assert (prefix / "share/bash-completion/completions/jaywalk").is_file()
+
+
+def test_the_man_pages_and_completion_are_installed(prefix):
+    assert_has_manual_and_completion(prefix)
+
+
 def test_the_installed_command_shows_stacks(prefix, jvm):
     assert_main_job(jvm, prefix / "bin" / "jaywalk")
 
@@ -96,6 +106,7 @@ def test_a_git_clone_makes_a_deb_and_a_binary_that_needs_nothing(jvm, tmp_path):
     [deb] = (clone / "build-package").glob("jaywalk_*.deb")
     assert "libdw1" in run("dpkg-deb", "--field", deb, "Depends")
     run("dpkg-deb", "--extract", deb, unpacked)
+    assert_has_manual_and_completion(unpacked / "usr")
     (empty / "proc").mkdir(parents=True)
     shutil.copy(clone / "build-package" / "jaywalk-static", empty / "jaywalk")
     shutil.rmtree(clone)

@@ -105,6 +105,13 @@ def test_a_crash_in_a_storm_still_has_its_faulting_frame(jdk, build, storm, endi
     assert report["top_frame"] == function
 
 
+def test_a_native_stack_overflow_inside_a_c_launcher_is_bundled(build):
+    program, launcher = build(system_jdk(), "native-stack-overflow"), build(system_jdk(), "custom-launcher")
+    done = watch(program, command=[launcher.command[0], *program.command[1:]])
+    assert done.returncode == -signal.SIGSEGV
+    assert sorted(assert_true_crash(program)["recursion"]["cycle"]) == sorted(program.spec["recursion"])
+
+
 def test_every_thread_gets_the_registers_even_in_a_storm(build):
     program = build(system_jdk(), "storm", args=["signals", "2000", "overflow"])
     watch(program, "--every-thread")
@@ -182,6 +189,16 @@ def test_a_timeout_takes_the_stacks_before_it_ends_the_jvm(build):
     assert [set(cycle) for cycle in verdict(bundle)["deadlocks"]] == [set(program.spec["deadlock"])]
     assert all(frame in done.stderr for frame in program.spec["frames"])
     assert not Path(f"/proc/{stack(bundle)['pid']}").exists()
+
+
+def test_a_timeout_takes_the_stacks_of_every_jvm(build):
+    program = build(system_jdk(), "deadlock-monitors")
+    for seconds in ("2", "10", "60"):
+        shutil.rmtree(program.work / "out", ignore_errors=True)
+        done = watch(program, "--timeout", seconds, command=["sh", "-c", '"$@" & "$@"; wait', "sh", *program.command])
+        if done.stdout.count("READY") == 2:
+            break
+    assert [verdict(bundle)["cause"] for bundle in bundles(program)] == ["deadlock", "deadlock"]
 
 
 @contextlib.contextmanager

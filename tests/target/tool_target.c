@@ -78,7 +78,7 @@ static json_t *take_step(session *s, const char *step) {
         jw_live_refresh(s->target);
     }
     if (jw_starts_with(step, "keep="))
-        jw_live_keep(s->target, (jw_range){number, number + 1});
+        jw_live_keep(s->target, (jw_range){number, number + 1}, JW_KEEP_STACK);
     for (uint64_t i = 0; jw_starts_with(step, "churn=") && i < number; i++) {
         check(jw_live_survey(s->target));
         pause_all(s, do_nothing);
