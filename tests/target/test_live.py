@@ -52,10 +52,11 @@ def test_a_busy_thread_is_never_taken_for_resting(subject):
     assert not task(look(subject.pid, "survey"), tid)["resting"]
 
 
-def test_kept_memory_stays_until_the_next_survey(subject):
+@pytest.mark.parametrize(("keep", "end"), [("keep", "survey"), ("keep-heap", "release")])
+def test_kept_memory_stays_until_its_end(subject, keep, end):
     address = subject.ask("text before")
     read = f"read={address}"
-    with looking(subject.pid, "survey", read, f"keep={address}", "wait", read, "survey", read) as tool:
+    with looking(subject.pid, "survey", read, f"{keep}={address}", "wait", read, end, read) as tool:
         subject.ask("text after")
         results = finish(tool)["results"]
     assert [results[1], results[4], results[6]] == ["before", "before", "after"]

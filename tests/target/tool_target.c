@@ -3,8 +3,8 @@
  *     tool_target PID|CORE [STEP...]
  *
  * Steps: survey, recheck, pause, hold (a pause that lasts until a line arrives on standard input), wait (for such a
- * line), churn=N (surveys and pauses), keep=ADDRESS, read=ADDRESS (a string), file=PART-OF-A-PATH, other=PATH. The
- * variables SYSROOT and LIB_PATH set the options. */
+ * line), churn=N (surveys and pauses), keep=ADDRESS, keep-heap=ADDRESS, release, read=ADDRESS (a string),
+ * file=PART-OF-A-PATH, other=PATH. The variables SYSROOT and LIB_PATH set the options. */
 #include "base/clock.h"
 #include "base/text.h"
 #include "target/live.h"
@@ -79,6 +79,10 @@ static json_t *take_step(session *s, const char *step) {
     }
     if (jw_starts_with(step, "keep="))
         jw_live_keep(s->target, (jw_range){number, number + 1}, JW_KEEP_STACK);
+    if (jw_starts_with(step, "keep-heap="))
+        jw_live_keep(s->target, (jw_range){number, number + 1}, JW_KEEP_HEAP);
+    if (jw_equals(step, "release"))
+        jw_live_release_heap(s->target);
     for (uint64_t i = 0; jw_starts_with(step, "churn=") && i < number; i++) {
         check(jw_live_survey(s->target));
         pause_all(s, do_nothing);
