@@ -22,6 +22,8 @@ struct jw_input {
     struct archive *stream; /* What follows the head; NULL once `content` is whole. */
     jw_content content;
     jw_bytes mapped;
+    void (*progress)(void *context, uint64_t done);
+    void *context;
     size_t head_size;
     uint8_t head[HEAD_SIZE];
 };
@@ -148,6 +150,11 @@ void jw_input_spool_in(jw_input *input, const char *folder) {
     input->spool_folder = folder;
 }
 
+void jw_input_report_to(jw_input *input, void (*progress)(void *context, uint64_t done), void *context) {
+    input->progress = progress;
+    input->context = context;
+}
+
 /* Most of a JVM's core is zeros, which stay holes. */
 static bool append_sparsely(jw_content *content, const uint8_t *bytes, size_t size) {
     bool all_zero = size && bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
@@ -165,8 +172,11 @@ static jw_error *spool(jw_input *input, uint64_t limit) {
     jw_content *content = &input->content;
     content->fd = mkostemp(name, O_CLOEXEC);
     bool written = content->fd >= 0 && unlink(name) == 0 && append_sparsely(content, input->head, input->head_size);
-    for (size_t size; written && content->size <= limit && (size = read_stream(input, block, BLOCK_SIZE));)
+    for (size_t size; written && content->size <= limit && (size = read_stream(input, block, BLOCK_SIZE));) {
         written = append_sparsely(content, block, size);
+        if (input->progress)
+            input->progress(input->context, content->size);
+    }
     if (!written || ftruncate(content->fd, (off_t)content->size) != 0)
         return jw_fail_errno(errno, "cannot unpack %s into %s%s", input->path, folder,
                              input->spool_folder ? "" : " (TMPDIR chooses another folder)");

@@ -22,6 +22,9 @@ size_t jw_input_read(jw_input *input, void *buffer, size_t size, const char **da
 /* Takes the place of $TMPDIR below. `folder` must outlive the input. */
 void jw_input_spool_in(jw_input *input, const char *folder);
 
+/* Has `progress` hear now and then how many bytes have been unpacked for the calls below. */
+void jw_input_report_to(jw_input *input, void (*progress)(void *context, uint64_t done), void *context);
+
 /* The decompressed content, for random access. It is valid until the input is closed. */
 typedef struct {
     int fd;

@@ -54,6 +54,11 @@ static void show_progress(void *status, uint64_t done, uint64_t total) {
                         done * 100 / JW_MAX(total, 1));
 }
 
+static void show_unpacking(void *status, uint64_t done) {
+    if (cli_status_is_due(status))
+        cli_status_show(status, "read %" PRIu64 " MiB of the core", done / JW_MIB);
+}
+
 static jw_error *open_target(request *asked, jw_input **input, jw_target **target) {
     int pid;
     if (cli_is_pid(asked->operands[0], &pid))
@@ -65,7 +70,7 @@ static jw_error *open_target(request *asked, jw_input **input, jw_target **targe
                        "%s is not a core, and pack takes a core or a process. A bundle or a text dump "
                        "can be sent as it is.",
                        jw_input_path(*input));
-    cli_status_show(&asked->status, "reading the core...");
+    jw_input_report_to(*input, show_unpacking, &asked->status);
     return jw_target_open_core(*input, &asked->options, target);
 }
 

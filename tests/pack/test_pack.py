@@ -130,6 +130,15 @@ def test_a_full_bundle_holds_the_very_core_and_shows_progress_on_a_terminal(subj
         assert archive.extractfile("core").read() == core.read_bytes()
 
 
+def test_unpacking_a_core_shows_progress_on_a_terminal(subject, tmp_path):
+    subject.ask("sleep")
+    core = tmp_path / "core.gz"
+    core.write_bytes(gzip.compress(subject.crash().read_bytes(), compresslevel=1))
+    ours, theirs = pty.openpty()
+    subprocess.run([JAYWALK, "pack", "-o", tmp_path / "small.tar.gz", core], stderr=theirs, check=True)
+    assert b"MiB of the core" in os.read(ours, 4096)
+
+
 def test_a_full_bundle_leaves_out_a_data_file_that_is_mapped_as_code(tmp_path):
     (tmp_path / "private.db").write_text("x" * 8192)
     mapper = "import mmap; kept = mmap.mmap(2, 0, prot=mmap.PROT_READ | mmap.PROT_EXEC); print(flush=True); input()"
