@@ -30,6 +30,8 @@ void jw_hs_find_chunks(jw_hotspot *vm, jw_addr virtual_thread, hs_chunks *chunks
         jw_addr parent = jw_hs_reference_at(vm, chunk, jw_hs_field_offset(vm, class, "parent"));
         chunk = parent == chunk ? 0 : parent;
     }
+    if (chunks->count && jw_hs_class_of(vm, chunk) == class)
+        JW_LAST(chunks).is_cut_off = true;
 }
 
 static jw_vm_frame top_frame(const jw_hotspot *vm, const hs_chunk *chunk) {
@@ -65,6 +67,8 @@ const char *jw_hs_walk_chunks(jw_hotspot *vm, const hs_chunks *chunks, jw_thread
         const char *problem = walk_chunk(vm, chunk, thread);
         if (problem)
             return problem;
+        if (chunk->is_cut_off)
+            return "the virtual thread has more than 65,536 stack chunks";
     }
     return NULL;
 }

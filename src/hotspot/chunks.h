@@ -6,6 +6,7 @@
 typedef struct {
     jw_range memory; /* The frames, and the two words below them that lead to the first. */
     jw_addr sp, bottom;
+    bool is_cut_off; /* From its parents, which are too many to follow. */
 } hs_chunk;
 
 typedef JW_VECTOR(hs_chunk) hs_chunks;
