@@ -20,9 +20,11 @@ typedef enum {
     BUG_RACING,  /* One, and the failure is certain under -Xbatch. */
     BUG_NONE,    /* It fails at random. */
     BUG_PASSING, /* It fails at random, until it stops doing so. */
+    BUG_ALL,     /* Every method must be compiled. */
 } bug_kind;
 
-static const char *const bug_names[] = {"one", "pair", "inlined", "either", "fading", "racing", "none", "passing"};
+static const char *const bug_names[] = {"one",    "pair", "inlined", "either", "fading",
+                                        "racing", "none", "passing", "all"};
 
 typedef struct {
     jw_lab lab;
@@ -57,6 +59,13 @@ static bool is_inlined(const jw_trial *trial, const jw_method *method) {
            !is_named(trial, "dontinline", method);
 }
 
+static bool are_all_compiled(const simulation *world, const jw_trial *trial) {
+    JW_EACH (method, &world->survey.methods)
+        if (!is_compiled(trial, *method))
+            return false;
+    return true;
+}
+
 static double rate_of(const simulation *world, const jw_trial *trial) {
     if (world->bug == BUG_NONE || world->bug == BUG_PASSING)
         return world->bug == BUG_NONE || world->failures < 12 ? world->rate : 0;
@@ -76,6 +85,8 @@ static double rate_of(const simulation *world, const jw_trial *trial) {
         return world->rate * first * (trial->count ? 0.25 + 0.75 * (double)trial->allowed / (double)trial->count : 1);
     case BUG_RACING:
         return (strstr(trial->options, "-Xbatch") ? 1 : world->rate) * first;
+    case BUG_ALL:
+        return world->rate * are_all_compiled(world, trial);
     default:
         return world->rate * first;
     }
@@ -118,6 +129,8 @@ static bool names(const jw_strings *list, const jw_method *method) {
 
 static bool has_right_methods(const simulation *world, const jw_strings *methods) {
     size_t found = names(methods, world->first) + (size_t)names(methods, world->second);
+    if (world->bug == BUG_ALL)
+        return methods->count == world->survey.methods.count;
     if (world->bug == BUG_PAIR || world->bug == BUG_INLINED)
         return methods->count == 2 && found == 2;
     return methods->count == 1 && (world->bug == BUG_EITHER ? found == 1 : names(methods, world->first));
@@ -177,10 +190,12 @@ static bool simulate(simulation world, uint64_t seed, const jw_bisect_settings *
     bool plain_right, finished = !error;
     size_t plain_runs = bisect_plainly(&world, settings->confidence, &plain_right);
     printf("{\"grade\": \"%s\", \"verdict\": \"%s\", \"confidence\": %f, \"runs\": %zu, \"runs_before\": %zu, "
-           "\"method_runs\": %zu, \"plain_runs\": %zu, \"plain_right\": %s}\n",
+           "\"method_runs\": %zu, \"plain_runs\": %zu, \"plain_right\": %s, \"methods\": %zu, "
+           "\"workaround\": \"%s\"}\n",
            grade(&world, &result), jw_bisect_verdict_name(result.verdict), result.confidence, result.runs,
            runs[JW_STAGE_RATE] + runs[JW_STAGE_PROVOKE] + runs[JW_STAGE_TIER], runs[JW_STAGE_METHODS], plain_runs,
-           plain_right ? "true" : "false");
+           plain_right ? "true" : "false", result.methods.count,
+           result.workaround.count ? result.workaround.items[0] : "");
     jw_error_free(error);
     jw_arena_free(&arena);
     return finished;

@@ -1,11 +1,14 @@
 """OpenJ9 cannot be installed for the tests, so a C program stands in for it, and the texts are written here."""
 
+import json
 import resource
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from support.capped import capped
 from support.reports import explain, report_on
 
 JAVACORE = """\
@@ -75,6 +78,16 @@ def test_a_javacore_beside_the_core_gives_it_java_frames_and_leaves_its_signatur
     assert "demo.Tree.main (Tree.java:7)" in joined["stack"]
     assert not any("Java frames were not" in line for line in joined["evidence"])
     assert joined["signature"] == report_on(core)["signature"]
+
+
+def test_64_cores_are_joined_with_their_javacores(dead_vm, tmp_path):
+    core, pid, tid = dead_vm
+    javacore = tmp_path / "javacore.1.txt"
+    javacore.write_text(JAVACORE.format(pid=pid, tid=tid))
+    copies = [shutil.copy(core, tmp_path / f"core.copy{number}") for number in range(65)]
+    reports = json.loads(capped("explain", "--format", "json", *copies, javacore).stdout)["reports"]
+    joined = ["demo.Tree.main (Tree.java:7)" in report["stack"] for report in reports if report["source"] == "core"]
+    assert (joined.count(True), joined.count(False)) == (64, 1)
 
 
 @pytest.mark.parametrize(

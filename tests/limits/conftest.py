@@ -1,4 +1,25 @@
+import contextlib
+import subprocess
+
 import pytest
+
+from support.native_programs import PROGRAMS, running
+from support.product import ROOT
+
+
+@pytest.fixture
+def start(tmp_path):
+    """start(source, *flags) gives the process of a C program, once it rests."""
+    with contextlib.ExitStack() as started:
+
+        def start_program(source, *flags):
+            program = tmp_path / "program"
+            program.unlink(missing_ok=True)
+            command = ["gcc", "-O1", "-pthread", f"-I{ROOT / 'tests'}", f"-I{PROGRAMS}", *flags, "-o", program]
+            subprocess.run([*command, "-xc", "-"], input=source, text=True, check=True)
+            return started.enter_context(running(program))
+
+        yield start_program
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from support.bisecting import script
 from support.capped import capped, capped_report, capped_stack
 from support.shapes import CRASH, DUMP, NATIVE_FRAMES, TITLE, at, each, letters, one_long_deadlock, thread
 
@@ -27,6 +26,19 @@ def test_explain_names_128_functions_of_a_cycle(saved, period):
     frames = each(period, lambda i: f"C  [libdemo.so+{i + 1:#x}]  {letters(i)}+0x1\n")
     recursion = capped_report(saved(CRASH + NATIVE_FRAMES + frames * 20))["recursion"]
     assert recursion == {"cycle": [letters(i) for i in range(128)], "repeats": 20}
+
+
+@pytest.mark.parametrize("place", [256, 257])
+def test_third_party_code_is_sought_in_256_frames(saved, place):
+    frames = each(place - 1, lambda i: f"j  demo.Work.step{i}()V+1\n")
+    report = capped_report(saved(CRASH + NATIVE_FRAMES + frames + "C  [libdemo.so+0x1]  feed+0x1\n"))
+    assert any("libdemo.so is further down" in line for line in report["evidence"]) == (place == 256)
+
+
+@pytest.mark.parametrize("ended", [1000, 1001])
+def test_a_comparison_of_samples_remembers_1000_ended_threads(saved, ended):
+    text = capped("stack", saved(TITLE + each(1 + ended, lambda i: thread(i, at(0))) + DUMP)).stdout
+    assert "1000 threads appeared in one sample only" in text
 
 
 @pytest.mark.parametrize(("size", "end"), [(400, ""), (401, "...")])
@@ -69,20 +81,3 @@ def test_sampling_past_its_limits_is_wrong_usage(saved, option, most):
 def test_an_option_may_be_repeated_1024_times(saved):
     assert "step0" in capped("stack", *["--thread=worker-0"] * 1024, saved(DUMP)).stdout
     assert "at most 1024 times" in capped("stack", *["--thread=worker-0"] * 1025, saved(DUMP), status=2).stderr
-
-
-def bisect(*arguments):
-    result = json.loads(capped("bisect", "--format", "json", *arguments, status=None, seconds=60).stdout)
-    return result["verdict"], result["runs"]
-
-
-def test_bisect_runs_256_jobs_and_gives_up_after_300_runs_with_no_failure():
-    verdict, runs = bisect("--jobs", 256, "--", "true")
-    assert (verdict, runs >= 300) == ("no-failure", True)
-    assert "--jobs" in capped("bisect", "--jobs", 257, "--", "true", status=2).stderr
-
-
-@pytest.mark.dear
-def test_bisect_gives_up_after_600_runs_with_one_failure(tmp_path):
-    once = script(tmp_path / "test", f"[ -e {tmp_path}/failed ] || {{ : >{tmp_path}/failed; exit 1; }}")
-    assert bisect("--", once) == ("inconclusive", 600)

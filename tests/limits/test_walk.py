@@ -1,38 +1,21 @@
 """The limits on processes and cores, from both sides."""
 
-import contextlib
 import os
 import shutil
 import struct
-import subprocess
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from support.capped import GIB, KIB, MIB, capped, capped_stack, refusal
+from support.elf import PT_NOTE, SEGMENT, segments_of
 from support.jdks import system_jdk
-from support.native_programs import NO_CFI, PROGRAMS, dump_core, own_frames, running, thread_in
-from support.product import ROOT, frame_names, thread_named
+from support.native_programs import NO_CFI, PROGRAMS, dump_core, own_frames, thread_in
+from support.product import frame_names, thread_named
 
 DEEP = Path(__file__).with_name("deep.c").read_text()
 REST = '#include "native/programs/rest.h"\n'
-PT_NOTE, SEGMENT = 4, struct.Struct("<IIQQQQQQ")
-
-
-@pytest.fixture
-def start(tmp_path):
-    """start(source, *flags) gives the process of a C program, once it rests."""
-    with contextlib.ExitStack() as started:
-
-        def start_program(source, *flags):
-            program = tmp_path / "program"
-            program.unlink(missing_ok=True)
-            command = ["gcc", "-O1", "-pthread", f"-I{ROOT / 'tests'}", f"-I{PROGRAMS}", *flags, "-o", program]
-            subprocess.run([*command, "-xc", "-"], input=source, text=True, check=True)
-            return started.enter_context(running(program))
-
-        yield start_program
 
 
 @pytest.fixture
@@ -42,11 +25,6 @@ def core(start, tmp_path):
 
 def frames_of(process):
     return own_frames(thread_in(capped_stack(process.pid), "rest"), "program")
-
-
-def segments_of(content):
-    (offset,), (count,) = struct.unpack_from("<Q", content, 32), struct.unpack_from("<H", content, 56)
-    return [list(SEGMENT.unpack_from(content, offset + i * SEGMENT.size)) for i in range(count)]
 
 
 def with_segments(core, segments, count):

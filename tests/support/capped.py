@@ -4,6 +4,7 @@ import json
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from support.product import JAYWALK, Json
 
@@ -27,13 +28,18 @@ class Outcome:
 
 
 def capped(
-    *arguments: object, memory: int = GIB, seconds: int = 10, status: int | None = 0, keep: bool = True
+    *arguments: object,
+    memory: int = GIB,
+    seconds: int = 10,
+    status: int | None = 0,
+    keep: bool = True,
+    program: Path = JAYWALK,
 ) -> Outcome:
     """Caps the address space. Fails unless the command exits with `status`; None takes any. `keep` keeps its output."""
     with tempfile.NamedTemporaryFile("r") as cost:
         timer = ["/usr/bin/time", "-f", "%U %S %M", "-o", cost.name]
         caps = ["prlimit", f"--as={memory}", f"--cpu={seconds}", "--core=0"]
-        command = [*timer, *caps, *map(str, (JAYWALK, *arguments))]
+        command = [*timer, *caps, *map(str, (program, *arguments))]
         out = subprocess.PIPE if keep else subprocess.DEVNULL
         done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, encoding="utf-8", timeout=900, check=False)
         user, system, kibibytes = map(float, cost.read().split()[-3:])

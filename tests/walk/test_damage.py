@@ -1,23 +1,10 @@
 """Cores of real JVMs, damaged on purpose. bench/damage.py does the random part at length."""
 
-import struct
 import subprocess
 
+from support.elf import overwrite
 from support.product import BUILD, frame_names, stack, thread_named
 from support.truth import java_places
-
-
-def overwrite(core, address, data):
-    with core.open("r+b") as file:
-        header = file.read(64)
-        start, count = struct.unpack_from("<Q", header, 32)[0], struct.unpack_from("<H", header, 56)[0]
-        file.seek(start)
-        for kind, _, offset, base, _, size, _, _ in struct.iter_unpack("<IIQQQQQQ", file.read(56 * count)):
-            if kind == 1 and base <= address < base + size:
-                file.seek(offset + address - base)
-                file.write(data)
-                return
-    raise AssertionError(f"{address:#x} is not in the core")
 
 
 def others(snapshot, victim):
