@@ -22,7 +22,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     JW_CLEANUP(jw_arena_free) jw_arena arena = {0};
     jw_image image = {.arena = &arena};
     jw_cfi_table table = {.image = &image, .bytes = {data, size}};
-    jw_fde fde = {.table = &table, .code_alignment = 4, .data_alignment = -8, .instructions = {data, size}};
+    jw_fde fde = {.table = &table,
+                  .code_alignment = 4,
+                  .data_alignment = -8,
+                  .initial_instructions = {data, size / 8},
+                  .instructions = {data, size}};
     apply(&fde, &jw_arch_x86_64, 16);
     apply(&fde, &jw_arch_aarch64, UINT64_MAX);
     return 0;
