@@ -102,23 +102,37 @@ static jw_row_pattern *frame_pattern(jw_rows *rows, jw_row_kind kind, const jw_f
                                  frame->kind == JW_FRAME_GAP ? "" : frame_note(rows, frame)});
 }
 
-static void add_frame(jw_rows *rows, const jw_frame *frame, bool faulted) {
-    jw_row_pattern *pattern =
-        faulted ? frame_pattern(rows, JW_ROW_FAULT, frame) : jw_map_get(&rows->patterns_by_frame, (uintptr_t)frame);
-    if (!pattern) {
-        pattern = frame_pattern(rows, JW_ROW_FRAME, frame);
-        if (pattern)
-            jw_map_put(rows->arena, &rows->patterns_by_frame, (uintptr_t)frame, pattern);
+/* A frame's row is worked out once. */
+typedef struct {
+    jw_row_pattern *pattern;
+    jw_variation variation;
+} frame_row;
+
+__attribute__((cold)) static const frame_row *new_frame_row(jw_rows *rows, jw_row_kind kind, const jw_frame *frame) {
+    frame_row *row = JW_NEW(rows->arena, frame_row);
+    int manners = 1 << frame->mode | (frame->inlined ? 0 : NOT_INLINED) | (frame->approximate ? APPROXIMATE : 0);
+    if (row)
+        *row = (frame_row){frame_pattern(rows, kind, frame), {.manners = (uint64_t)manners}};
+    return row;
+}
+
+static inline void add_frame(jw_rows *rows, const jw_frame *frame, bool faulted) {
+    const frame_row *row = faulted ? NULL : jw_map_get(&rows->rows_by_frame, (uintptr_t)frame);
+    if (!row) {
+        row = new_frame_row(rows, faulted ? JW_ROW_FAULT : JW_ROW_FRAME, frame);
+        jw_map_put(rows->arena, &rows->rows_by_frame, (uintptr_t)frame, faulted ? NULL : row);
     }
     rows->frame_count++;
-    int manners = 1 << frame->mode | (frame->inlined ? 0 : NOT_INLINED) | (frame->approximate ? APPROXIMATE : 0);
-    add(rows, pattern, (jw_variation){.manners = (uint64_t)manners});
+    if (row)
+        add(rows, row->pattern, row->variation);
 }
 
 bool jw_is_plumbing(const jw_thread *thread, size_t index) {
     const jw_frame *const *frames = thread->frames.items;
+    if (!frames[index]->hidden && frames[index]->kind != JW_FRAME_STUB)
+        return false;
     bool is_running = index == 0 || frames[index - 1]->kind == JW_FRAME_SIGNAL;
-    return !is_running && (frames[index]->hidden || frames[index]->kind == JW_FRAME_STUB);
+    return !is_running;
 }
 
 static void add_frames(jw_rows *rows, const jw_thread *thread) {

@@ -43,7 +43,7 @@ typedef struct {
     jw_arena scratch;
     size_t threads_seen;
     jw_dictionary patterns_by_text;
-    jw_map patterns_by_frame, queues_by_lock;
+    jw_map rows_by_frame, queues_by_lock;
 } jw_rows;
 
 void jw_rows_start(jw_rows *rows);

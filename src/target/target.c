@@ -239,7 +239,11 @@ void jw_target_read_ahead(jw_target *target, jw_range range) {
 
 bool jw_target_read(jw_target *target, jw_addr address, void *buffer, size_t size) {
     const uint8_t *cached = jw_page_cache_bytes(&target->cache, address, size);
-    if (cached) {
+    if (cached && size == JW_WORD) {
+        memcpy(buffer, cached, JW_WORD);
+    } else if (cached && size == 2 * JW_WORD) {
+        memcpy(buffer, cached, 2 * JW_WORD);
+    } else if (cached) {
         memmove(buffer, cached, size); /* For memcpy, GCC would write `rep movs`, which is slow to start. */
     } else if (!read_unobserved(target, address, buffer, size)) {
         memset(buffer, 0, size);

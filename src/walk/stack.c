@@ -223,10 +223,13 @@ void jw_walk_thread(jw_pass *pass, jw_subject *subject) {
     subject->fault = (jw_fault){0};
     if (walk->vm_thread)
         jw_hotspot_start_walk(walk);
-    jw_target_read_ahead(pass->walker->target, subject->in_use);
+    jw_target_read_ahead(pass->walker->target,
+                         (jw_range){subject->in_use.start, subject->in_use.end - pass->above_root});
     const char *reason = walk_to_root(pass, subject);
     JW_TRIM(&pass->snapshot->arena, &thread->frames);
     subject->last_sp = sp_at(pass, &walk->position);
+    pass->above_root =
+        !reason && jw_range_has(subject->in_use, subject->last_sp) ? subject->in_use.end - subject->last_sp : 0;
     if (!thread->stop_reason)
         thread->stop_reason = jw_snapshot_string(pass->snapshot, reason);
     thread->complete = !thread->stop_reason;

@@ -40,7 +40,8 @@ typedef struct {
     jw_snapshot *snapshot;
     jw_arena arena;
     jw_subjects subjects;
-    jw_walk walk; /* Of the thread in hand. */
+    jw_walk walk;        /* Of the thread in hand. */
+    uint64_t above_root; /* In the last whole stack: the bytes that hold no frames, but thread-local storage. */
     jw_map native_frames;
     jw_map used_modules; /* Those that have a frame. The others' files are never opened. */
 } jw_pass;
