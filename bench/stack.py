@@ -11,18 +11,26 @@ from support.measure import cost_of, run_once, running
 from support.product import JAYWALK, stack, thread_named
 from support.scenario import Running
 
-RUNS = 11
-Row = tuple[str, Sequence[object], int]  # A label, a command, and how often to time it.
+ROUNDS = 5
+RUNS = 40  # In each round.
+STALL_RUNS = 11
+Row = tuple[str, Sequence[object], int]  # A label, a command, and its runs in each round. With 0, one in all.
 
 
 def compare(title: str, rows: Sequence[Row]) -> None:
+    """The commands take turns, so that a machine whose speed drifts slows them alike."""
+    first_runs = [cost_of(command, 0) for _, command, _ in rows]
+    times: list[list[float]] = [[] for _ in rows]
+    for _ in range(ROUNDS):
+        for own, (_, command, runs) in zip(times, rows, strict=True):
+            own += [run_once(command)[0] for _ in range(runs)]
     print(f"\n{title}\n\n| command | time | against jaywalk | peak memory |\n|---|---:|---:|---:|")
-    ours = 0.0
-    for label, command, runs in rows:
-        cost = cost_of(command, runs)
-        ours = ours or cost.seconds
-        note = "" if cost.succeeded else " (ended with an error)"
-        figures = f"{cost.seconds * 1000:,.0f} ms | {cost.seconds / ours:,.1f}× | {cost.mebibytes:,.0f} MiB"
+    for (label, _, _), first, own in zip(rows, first_runs, times, strict=True):
+        seconds = statistics.median(own or [first.seconds])
+        note = "" if first.succeeded else " (ended with an error)"
+        figures = (
+            f"{seconds * 1000:,.1f} ms | {seconds / statistics.median(times[0]):,.1f}× | {first.mebibytes:,.0f} MiB"
+        )
         print(f"| `{label}`{note} | {figures} |", flush=True)
 
 
@@ -38,7 +46,7 @@ def compare_with_peers(stacks: str, with_slow_peers: bool) -> None:
     java, jhsdb = jdk.tool("java"), jdk.tool("jhsdb")
     with running("many-threads", ["1000", "50", stacks]) as jvm:
         pid = jvm.pid
-        compare(f"Live, {stacks} stacks", [*jaywalk_rows(pid), ("jstack", [jdk.tool("jstack"), pid], 5)])
+        compare(f"Live, {stacks} stacks", [*jaywalk_rows(pid), ("jstack", [jdk.tool("jstack"), pid], 3)])
         core = jvm.kill_for_core()
         on_core = ["--exe", java, "--core", core]
         slow: list[Row] = [
@@ -46,7 +54,7 @@ def compare_with_peers(stacks: str, with_slow_peers: bool) -> None:
             ("eu-stack", ["eu-stack", "-n", "0", "--core", core, "-e", java], 0),
             ("gdb", ["gdb", "-batch", "-nx", "-ex", "thread apply all bt", java, core], 0),
         ]
-        rows = [*jaywalk_rows(core), ("jhsdb jstack", [jhsdb, "jstack", *on_core], 0)]
+        rows = [*jaywalk_rows(core), ("jhsdb jstack", [jhsdb, "jstack", *on_core], 1)]
         compare(f"Core, {stacks} stacks", rows + (slow if with_slow_peers else []))
 
 
@@ -76,7 +84,7 @@ def compare_stalls() -> None:
             "nothing (sleep 0.05)": ["sleep", "0.05"],
         }
         stalls: dict[str, list[float]] = {label: [] for label in commands}
-        for _ in range(RUNS):
+        for _ in range(STALL_RUNS):
             for label, command in commands.items():
                 longest_stall_ms(jvm)
                 run_once(command)
