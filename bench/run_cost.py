@@ -73,8 +73,8 @@ def measure(method: Method, bare: Command, watched: Command, folder: Path, round
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--in-turn", type=int, default=50, metavar="ROUNDS", help="0 leaves this method out")
-    parser.add_argument("--side-by-side", type=int, default=15, metavar="ROUNDS", help="0 leaves this method out")
+    parser.add_argument("--in-turn", type=int, default=35, metavar="ROUNDS", help="0 leaves this method out")
+    parser.add_argument("--side-by-side", type=int, default=10, metavar="ROUNDS", help="0 leaves this method out")
     parser.add_argument("--every-thread", action="store_true", help="watch with that option")
     options = parser.parse_args()
     watcher = [str(JAYWALK), "run", *["--every-thread"] * options.every_thread, "--"]
