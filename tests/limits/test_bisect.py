@@ -9,6 +9,7 @@ import pytest
 
 from support.bisecting import script
 from support.capped import KIB, capped
+from support.jdks import system_jdk
 from support.product import BUILD, ROOT
 
 
@@ -29,7 +30,9 @@ def test_bisect_runs_256_jobs_and_gives_up_after_300_runs_with_no_failure():
 
 @pytest.mark.dear
 def test_bisect_gives_up_after_600_runs_with_one_failure(tmp_path):
-    once = script(tmp_path / "test", f"[ -e {tmp_path}/failed ] || {{ : >{tmp_path}/failed; exit 1; }}")
+    """The first run starts a JVM, since a command without one is given up at once."""
+    fail = f": >{tmp_path}/failed; {system_jdk().tool('java')} -version; exit 1"
+    once = script(tmp_path / "test", f"[ -e {tmp_path}/failed ] || {{ {fail}; }}")
     assert bisect("--", once) == ("inconclusive", 600)
 
 
