@@ -22,6 +22,13 @@ static inline bool jw_starts_with(const char *text, const char *prefix) {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool jw_starts_with_any(const char *text, const char *const *prefixes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (jw_starts_with(text, prefixes[i]))
+            return true;
+    return false;
+}
+
 static inline bool jw_ends_with(const char *text, const char *suffix) {
     return text && strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }

@@ -82,8 +82,5 @@ bool jw_hotspot_is_dying_function(const char *name) {
         "report_java_out_of_memory",
         "report_unimplemented",
     };
-    for (size_t i = 0; i < JW_COUNT(prefixes); i++)
-        if (jw_starts_with(name, prefixes[i]))
-            return true;
-    return false;
+    return jw_starts_with_any(name, prefixes, JW_COUNT(prefixes));
 }

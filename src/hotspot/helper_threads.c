@@ -48,10 +48,7 @@ static bool is_collector(const char *name) {
         "GC ", "G1 ", "Gang worker", "ParGC", "CMS", "Concurrent Mark", "Shenandoah", "ZD",
         "ZW",  "ZU",  "XD",          "XW",    "XU",
     };
-    for (size_t i = 0; i < JW_COUNT(prefixes); i++)
-        if (jw_starts_with(name, prefixes[i]))
-            return true;
-    return false;
+    return jw_starts_with_any(name, prefixes, JW_COUNT(prefixes));
 }
 
 void jw_hs_describe_helper(jw_hotspot *vm, jw_addr address, jw_thread *thread) {

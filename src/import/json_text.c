@@ -40,10 +40,7 @@ static bool has_room_to_decode(jw_span raw) {
     size_t values = 0;
     for (const char *at = raw.at; at < raw.end; at++)
         values += *at == ',' || *at == '[' || *at == '{';
-    void *volatile room = malloc(LEAST_ROOM + ROOM_PER_BYTE * jw_span_size(raw) + ROOM_PER_VALUE * values);
-    bool has_room = room;
-    free(room);
-    return has_room;
+    return jw_arena_has_room(&(jw_arena){0}, LEAST_ROOM + ROOM_PER_BYTE * jw_span_size(raw) + ROOM_PER_VALUE * values);
 }
 
 json_t *jw_json_decode(jw_json_text *text, jw_span raw) {

@@ -147,10 +147,7 @@ static bool is_runtime_library(const char *name) {
     static const char *const prefixes[] = {"libjvm.so",  "libjava.so", "libjli.so",   "libnio.so",
                                            "libnet.so",  "ld-",        "libc.so.",    "libc-2.",
                                            "libpthread", "libm.so.",   "libgcc_s.so", "libstdc++.so."};
-    for (size_t i = 0; i < JW_COUNT(prefixes); i++)
-        if (jw_starts_with(name, prefixes[i]))
-            return true;
-    return false;
+    return jw_starts_with_any(name, prefixes, JW_COUNT(prefixes));
 }
 
 static uint64_t inflation_budget(const jw_loaded_module *module, jw_effort effort) {

@@ -37,7 +37,8 @@ void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
     jw_walker *walker = pass->walker;
     jw_capture_mutex_owner(pass, subject);
     jw_range java_stack = subject->vm_thread ? jw_hotspot_capture(walker->vm, subject->vm_thread) : (jw_range){0};
-    if (subject->vm_thread && walker->about->kind == JW_TARGET_LIVE && !can_be_stopped(subject))
+    bool is_live = walker->about->kind == JW_TARGET_LIVE, will_run_on = is_live && !can_be_stopped(subject);
+    if (will_run_on && subject->vm_thread)
         jw_hotspot_keep_heap_frames(walker->vm, subject->vm_thread);
     jw_addr sp = subject->task ? jw_register(&subject->task->registers, walker->about->arch->sp) : 0;
     bool on_java_stack = jw_range_has(java_stack, sp);
@@ -52,8 +53,8 @@ void jw_capture_thread(jw_pass *pass, jw_subject *subject) {
     subject->in_use = used;
     /* A sleeper is walked before the proof that it lay still. Only a bundle, and the search for the name of a thread
      * that the VM does not list, come back to its stack afterwards. */
-    if (walker->about->kind == JW_TARGET_LIVE &&
-        (!can_be_stopped(subject) || !subject->vm_thread || jw_target_is_observed(walker->target)))
+    bool is_read_later = is_live && (!subject->vm_thread || jw_target_is_observed(walker->target));
+    if (will_run_on || is_read_later)
         jw_live_keep(walker->target, used, JW_KEEP_STACK);
 }
 
